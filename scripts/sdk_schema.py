@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 CLASS = re.compile(r"^class (\w+)", re.MULTILINE)
 GETTER = re.compile(r'@pulumi\.getter(?:\(name="(\w+)"\))?\n(?: +@.*\n)* +def (\w+)\(self\) -> (.*):\n')
-TOKEN = re.compile(r"^ +'([\w-]+:[\w/.]+:\w+)',$", re.MULTILINE)
+TOKEN = re.compile(r"^ +'([\w-]+:[\w/.-]+:\w+)',$", re.MULTILINE)
 ALIAS = re.compile(r'Alias\(type_="([^"]+)"\)')
 WRAPPER = re.compile(r"(?:pulumi\.Input|pulumi\.Output|Optional)\[(.*)\]")
 PLAIN = {"str": "string", "bool": "boolean", "int": "integer", "float": "number"}
@@ -25,17 +25,23 @@ def classes(file: Path) -> Iterator[tuple[str, str]]:
     return zip(parts[1::2], parts[2::2])
 
 
+def prefix_of(modules: list[str], own: str) -> str:
+    """A type of another module is written as in `_meta.v1.outputs.ObjectMeta`."""
+    path = "/".join(module.lstrip("_") for module in modules if module != "outputs")
+    return f"{own.partition(':')[0]}:{path}:" if path else own
+
+
 def shape(annotation: str, prefix: str) -> Json:
     while wrapped := WRAPPER.fullmatch(annotation):
         annotation = wrapped[1]
     outer, _, inner = annotation.removesuffix("]").partition("[")
-    name = outer.strip("'").rpartition(".")[2]
+    *modules, name = outer.strip("'").split(".")
     if name == "Sequence":
         return {"type": "array", "items": shape(inner, prefix)}
     if name == "Mapping":
         return {"type": "object", "additionalProperties": shape(inner.partition(", ")[2], prefix)}
-    if name.endswith(("Args", "Response")):
-        return {"$ref": f"#/types/{prefix}{name}"}
+    if name.endswith("Args") or modules[-1:] == ["outputs"]:
+        return {"$ref": f"#/types/{prefix_of(modules, prefix)}{name}"}
     if name == "Any" or name == "Union" and "str" not in inner:
         return {"$ref": "pulumi.json#/Any"}
     # What is left is an enum, or one beside any text.
@@ -71,8 +77,8 @@ def resource(file: Path, prefix: str) -> tuple[str, Json] | None:
 def package(name: str, root: Path) -> Json:
     types = {}
     resources = {}
-    for file in sorted(root.glob("*/*.py")):
-        prefix = f"{name}:{file.parent.name}:"
+    for file in sorted(root.glob("*/**/*.py")):
+        prefix = f"{name}:{file.parent.relative_to(root)}:"
         if file.stem in ("_inputs", "outputs"):
             for type_name, source in classes(file):
                 members, required = properties(source, prefix)

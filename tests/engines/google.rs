@@ -140,7 +140,8 @@ resource "google_netapp_volume" "a" {
     let attributes = json!({
         "id": "projects/p/locations/europe-west1/volumes/a", "project": "p", "name": "a", "location": "europe-west1",
         "capacity_gib": "100", "protocols": ["NFSV3"], "share_name": "a", "storage_pool": "pool",
-        "deletion_policy": "DEFAULT", "hybrid_replication_parameters": [{"peer_ip_addresses": "10.0.0.1"}],
+        "deletion_policy": "DEFAULT", "kerberos_enabled": false,
+        "hybrid_replication_parameters": [{"peer_ip_addresses": "10.0.0.1"}],
     });
     let record = json!({
         "mode": "managed", "type": "google_netapp_volume", "name": "a",

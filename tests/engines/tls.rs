@@ -175,6 +175,15 @@ fn the_two_programs_alone_give_the_cure() {
     project.write(&config).ruled("plan").succeeds().says("2 to add, 0 to change, 2 to destroy");
 }
 
+#[test]
+#[ignore = "needs OpenTofu: run scripts/engine-tests"]
+fn the_zip_file_of_a_wrapped_provider_has_the_rules() {
+    let project = inherited("");
+    let wrapped = Mirror::plain("tls-4.3.0").wrapped();
+    std::fs::remove_dir_all(wrapped.path.join(&wrapped.address).join("4.3.0")).unwrap();
+    project.switch_to(&wrapped).is_settled();
+}
+
 fn replaces_for_another_key(release: &str) {
     let project = inherited(OTHER_KEY);
     let wrapped = Mirror::plain(release).wrapped();

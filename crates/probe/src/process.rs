@@ -27,8 +27,10 @@ use crate::panic::PanicWatch;
 use crate::sandbox::{Purpose, Sandbox};
 use crate::service::{Scene, SharedService, Stage};
 
-/// The largest real resource takes a second for a plan.
 const LONGEST_CALL: Duration = Duration::from_secs(60);
+/// The newer SDK walks a resource's whole schema for each value, so a call may last that long again
+/// for each so many fields.
+const FIELDS_A_MINUTE: usize = 2_000;
 /// A provider that cannot be stopped may pause this often between requests, and for this long.
 const MOST_NAPS: usize = 4;
 const LONGEST_NAP: Duration = Duration::from_secs(7);
@@ -46,6 +48,7 @@ pub(crate) struct Process {
     service: Option<SharedService>,
     configuration: OnceCell<DynamicValue>,
     was_stopped: Cell<bool>,
+    patience: Cell<Duration>,
 }
 
 /// The errors among `diagnostics`, as one text.
@@ -102,6 +105,7 @@ impl Process {
         let (child, upstream) =
             started.map_err(|cause| panics.panic().map_or(cause, ProbeError::Panicked))?;
         Ok(Process {
+            patience: LONGEST_CALL.into(),
             upstream,
             child,
             runtime,
@@ -292,13 +296,19 @@ impl Process {
         Ok(decode(&self.answer_to(call)?)?)
     }
 
+    /// The next calls are about a resource of this many fields.
+    pub(crate) fn expect_size(&self, fields: usize) {
+        self.patience.set(LONGEST_CALL * (1 + fields / FIELDS_A_MINUTE) as u32);
+    }
+
     fn answer_to(&self, call: impl Future<Output = Result<Bytes, Fault>>) -> Result<Bytes, Fault> {
+        let patience = self.patience.get();
         let too_late = |_| {
-            Fault::Proxy(format!("the provider gave no answer within {} s", LONGEST_CALL.as_secs()))
+            Fault::Proxy(format!("the provider gave no answer within {} s", patience.as_secs()))
         };
         match self
             .runtime
-            .block_on(async { tokio::time::timeout(LONGEST_CALL, call).await })
+            .block_on(async { tokio::time::timeout(patience, call).await })
             .map_err(too_late)?
         {
             Err(Fault::Proxy(cause)) => Err(Fault::Proxy(self.panics.panic().unwrap_or(cause))),

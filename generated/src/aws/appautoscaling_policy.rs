@@ -50,7 +50,7 @@ static DIMENSIONS: Block = Block::new(&[
 ]);
 
 static METRIC: Block = Block::new(&[
-    optional("dimensions", Type::Set(&Type::Block(&METRIC_DIMENSIONS))),
+    optional("dimensions", Type::Set(&Type::Block(&DIMENSIONS))),
     required("metric_name", Type::String),
     required("namespace", Type::String),
 ]);
@@ -77,11 +77,6 @@ static METRIC_DATA_QUERY_METRIC_STAT: Block = Block::new(&[
     optional("unit", Type::String),
 ]);
 
-static METRIC_DIMENSIONS: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    required("value", Type::String).undecided(),
-]);
-
 static METRIC_SPECIFICATION: Block = Block::new(&[
     optional("customized_capacity_metric_specification", Type::List(&Type::Block(&CUSTOMIZED_CAPACITY_METRIC_SPECIFICATION))),
     optional("customized_load_metric_specification", Type::List(&Type::Block(&CUSTOMIZED_CAPACITY_METRIC_SPECIFICATION))),
@@ -99,9 +94,9 @@ static METRIC_STAT: Block = Block::new(&[
 ]);
 
 static METRIC_STAT_METRIC: Block = Block::new(&[
-    optional("dimension", Type::Set(&Type::Block(&METRIC_DIMENSIONS))).undecided(),
-    optional("metric_name", Type::String).undecided().exact(),
-    optional("namespace", Type::String).undecided().exact(),
+    optional("dimension", Type::Set(&Type::Block(&DIMENSIONS))),
+    optional("metric_name", Type::String),
+    optional("namespace", Type::String),
 ]);
 
 static PREDEFINED_METRIC_SPECIFICATION: Block = Block::new(&[

@@ -9,11 +9,11 @@ pub static RESOURCE: Resource = Resource::new("aws_appmesh_gateway_route", &FIEL
     .constraints(&[
         Constraint::ExactlyOneOf(&["spec.grpc_route", "spec.http2_route", "spec.http_route"]),
         Constraint::ExactlyOneOf(&["spec.http2_route.action.rewrite.prefix.default_prefix", "spec.http2_route.action.rewrite.prefix.value"]),
+        Constraint::ExactlyOneOf(&["spec.http2_route.match.hostname.exact", "spec.http2_route.match.hostname.suffix"]),
         Constraint::ExactlyOneOf(&["spec.http_route.action.rewrite.prefix.default_prefix", "spec.http_route.action.rewrite.prefix.value"]),
         Constraint::ExactlyOneOf(&["spec.http_route.match.hostname.exact", "spec.http_route.match.hostname.suffix"]),
         Constraint::AtLeastOneOf(&["spec.http2_route.action.rewrite.hostname", "spec.http2_route.action.rewrite.path", "spec.http2_route.action.rewrite.prefix"]),
         Constraint::AtLeastOneOf(&["spec.http2_route.match.hostname", "spec.http2_route.match.path", "spec.http2_route.match.prefix"]),
-        Constraint::AtLeastOneOf(&["spec.http2_route.match.hostname.exact", "spec.http2_route.match.hostname.suffix"]),
         Constraint::AtLeastOneOf(&["spec.http_route.action.rewrite.hostname", "spec.http_route.action.rewrite.path", "spec.http_route.action.rewrite.prefix"]),
         Constraint::AtLeastOneOf(&["spec.http_route.match.hostname", "spec.http_route.match.path", "spec.http_route.match.prefix"]),
     ]);
@@ -106,8 +106,8 @@ static QUERY_PARAMETER_MATCH: Block = Block::new(&[
 ]);
 
 static RANGE: Block = Block::new(&[
-    required("end", Type::Number).undecided(),
-    required("start", Type::Number).undecided(),
+    required("end", Type::Number),
+    required("start", Type::Number),
 ]);
 
 static REWRITE: Block = Block::new(&[

@@ -108,8 +108,8 @@ static QUERY_PARAMETER_MATCH: Block = Block::new(&[
 ]);
 
 static RANGE: Block = Block::new(&[
-    required("end", Type::Number).undecided(),
-    required("start", Type::Number).undecided(),
+    required("end", Type::Number),
+    required("start", Type::Number),
 ]);
 
 static RETRY_POLICY: Block = Block::new(&[

@@ -8,7 +8,7 @@ pub static RESOURCE: Resource = Resource::new("aws_appmesh_virtual_gateway", &FI
     .scope(&["assume_role.role_arn", "profile", "region"])
     .constraints(&[
         Constraint::ExactlyOneOf(&["spec.backend_defaults.client_policy.tls.certificate.file", "spec.backend_defaults.client_policy.tls.certificate.sds"]),
-        Constraint::AtLeastOneOf(&["spec.backend_defaults.client_policy.tls.validation.trust.acm", "spec.backend_defaults.client_policy.tls.validation.trust.file", "spec.backend_defaults.client_policy.tls.validation.trust.sds"]),
+        Constraint::ExactlyOneOf(&["spec.backend_defaults.client_policy.tls.validation.trust.acm", "spec.backend_defaults.client_policy.tls.validation.trust.file", "spec.backend_defaults.client_policy.tls.validation.trust.sds"]),
     ]);
 
 static FIELDS: Block = Block::new(&[
@@ -47,10 +47,6 @@ static CERTIFICATE: Block = Block::new(&[
 static CERTIFICATE_FILE: Block = Block::new(&[
     required("certificate_chain", Type::String),
     required("private_key", Type::String),
-]);
-
-static CERTIFICATE_SDS: Block = Block::new(&[
-    required("secret_name", Type::String).undecided(),
 ]);
 
 static CLIENT_POLICY: Block = Block::new(&[
@@ -100,8 +96,8 @@ static HTTP: Block = Block::new(&[
 ]);
 
 static JSON: Block = Block::new(&[
-    required("key", Type::String).undecided(),
-    required("value", Type::String).undecided(),
+    required("key", Type::String),
+    required("value", Type::String),
 ]);
 
 static LISTENER: Block = Block::new(&[
@@ -116,7 +112,7 @@ static LOGGING: Block = Block::new(&[
 ]);
 
 static MATCH: Block = Block::new(&[
-    required("exact", Type::Set(&Type::String)).undecided(),
+    required("exact", Type::Set(&Type::String)),
 ]);
 
 static PORT_MAPPING: Block = Block::new(&[
@@ -145,31 +141,26 @@ static TLS: Block = Block::new(&[
 ]);
 
 static TLS_CERTIFICATE: Block = Block::new(&[
-    optional("file", Type::List(&Type::Block(&TLS_CERTIFICATE_FILE))),
-    optional("sds", Type::List(&Type::Block(&CERTIFICATE_SDS))),
-]);
-
-static TLS_CERTIFICATE_FILE: Block = Block::new(&[
-    required("certificate_chain", Type::String).undecided(),
-    required("private_key", Type::String).undecided(),
+    optional("file", Type::List(&Type::Block(&CERTIFICATE_FILE))),
+    optional("sds", Type::List(&Type::Block(&SDS))),
 ]);
 
 static TLS_VALIDATION: Block = Block::new(&[
-    optional("subject_alternative_names", Type::List(&Type::Block(&VALIDATION_SUBJECT_ALTERNATIVE_NAMES))),
+    optional("subject_alternative_names", Type::List(&Type::Block(&SUBJECT_ALTERNATIVE_NAMES))),
     required("trust", Type::List(&Type::Block(&VALIDATION_TRUST))),
 ]);
 
 static TRUST: Block = Block::new(&[
     optional("file", Type::List(&Type::Block(&TRUST_FILE))),
-    optional("sds", Type::List(&Type::Block(&CERTIFICATE_SDS))),
+    optional("sds", Type::List(&Type::Block(&SDS))),
 ]);
 
 static TRUST_ACM: Block = Block::new(&[
-    required("certificate_authority_arns", Type::Set(&Type::String)).undecided(),
+    required("certificate_authority_arns", Type::Set(&Type::String)),
 ]);
 
 static TRUST_FILE: Block = Block::new(&[
-    required("certificate_chain", Type::String).undecided(),
+    required("certificate_chain", Type::String),
 ]);
 
 static VALIDATION: Block = Block::new(&[
@@ -177,12 +168,8 @@ static VALIDATION: Block = Block::new(&[
     required("trust", Type::List(&Type::Block(&TRUST))),
 ]);
 
-static VALIDATION_SUBJECT_ALTERNATIVE_NAMES: Block = Block::new(&[
-    required("match", Type::List(&Type::Block(&MATCH))).undecided(),
-]);
-
 static VALIDATION_TRUST: Block = Block::new(&[
-    optional("acm", Type::List(&Type::Block(&TRUST_ACM))).undecided(),
-    optional("file", Type::List(&Type::Block(&TRUST_FILE))).undecided(),
-    optional("sds", Type::List(&Type::Block(&CERTIFICATE_SDS))).undecided(),
+    optional("acm", Type::List(&Type::Block(&TRUST_ACM))),
+    optional("file", Type::List(&Type::Block(&TRUST_FILE))),
+    optional("sds", Type::List(&Type::Block(&SDS))),
 ]);

@@ -64,10 +64,6 @@ static CERTIFICATE_FILE: Block = Block::new(&[
     required("private_key", Type::String),
 ]);
 
-static CERTIFICATE_SDS: Block = Block::new(&[
-    required("secret_name", Type::String).undecided(),
-]);
-
 static CLIENT_POLICY: Block = Block::new(&[
     optional("tls", Type::List(&Type::Block(&CLIENT_POLICY_TLS))),
 ]);
@@ -77,16 +73,6 @@ static CLIENT_POLICY_TLS: Block = Block::new(&[
     optional("enforce", Type::Bool).default("true"),
     optional("ports", Type::Set(&Type::Number)),
     required("validation", Type::List(&Type::Block(&TLS_VALIDATION))),
-]);
-
-static CLIENT_POLICY_TLS_CERTIFICATE: Block = Block::new(&[
-    optional("file", Type::List(&Type::Block(&TLS_CERTIFICATE_FILE))).undecided(),
-    optional("sds", Type::List(&Type::Block(&CERTIFICATE_SDS))).undecided(),
-]);
-
-static CLIENT_POLICY_TLS_VALIDATION: Block = Block::new(&[
-    optional("subject_alternative_names", Type::List(&Type::Block(&VALIDATION_SUBJECT_ALTERNATIVE_NAMES))).undecided(),
-    required("trust", Type::List(&Type::Block(&VALIDATION_TRUST))).undecided(),
 ]);
 
 static CONNECTION_POOL: Block = Block::new(&[
@@ -132,8 +118,8 @@ static HTTP: Block = Block::new(&[
 ]);
 
 static JSON: Block = Block::new(&[
-    required("key", Type::String).undecided(),
-    required("value", Type::String).undecided(),
+    required("key", Type::String),
+    required("value", Type::String),
 ]);
 
 static LISTENER: Block = Block::new(&[
@@ -150,7 +136,7 @@ static LOGGING: Block = Block::new(&[
 ]);
 
 static MATCH: Block = Block::new(&[
-    required("exact", Type::Set(&Type::String)).undecided(),
+    required("exact", Type::Set(&Type::String)),
 ]);
 
 static OUTLIER_DETECTION: Block = Block::new(&[
@@ -213,31 +199,26 @@ static TLS: Block = Block::new(&[
 ]);
 
 static TLS_CERTIFICATE: Block = Block::new(&[
-    optional("file", Type::List(&Type::Block(&TLS_CERTIFICATE_FILE))),
-    optional("sds", Type::List(&Type::Block(&CERTIFICATE_SDS))),
-]);
-
-static TLS_CERTIFICATE_FILE: Block = Block::new(&[
-    required("certificate_chain", Type::String).undecided(),
-    required("private_key", Type::String).undecided(),
+    optional("file", Type::List(&Type::Block(&CERTIFICATE_FILE))),
+    optional("sds", Type::List(&Type::Block(&SDS))),
 ]);
 
 static TLS_VALIDATION: Block = Block::new(&[
-    optional("subject_alternative_names", Type::List(&Type::Block(&VALIDATION_SUBJECT_ALTERNATIVE_NAMES))),
+    optional("subject_alternative_names", Type::List(&Type::Block(&SUBJECT_ALTERNATIVE_NAMES))),
     required("trust", Type::List(&Type::Block(&VALIDATION_TRUST))),
 ]);
 
 static TRUST: Block = Block::new(&[
     optional("file", Type::List(&Type::Block(&TRUST_FILE))),
-    optional("sds", Type::List(&Type::Block(&CERTIFICATE_SDS))),
+    optional("sds", Type::List(&Type::Block(&SDS))),
 ]);
 
 static TRUST_ACM: Block = Block::new(&[
-    required("certificate_authority_arns", Type::Set(&Type::String)).undecided(),
+    required("certificate_authority_arns", Type::Set(&Type::String)),
 ]);
 
 static TRUST_FILE: Block = Block::new(&[
-    required("certificate_chain", Type::String).undecided(),
+    required("certificate_chain", Type::String),
 ]);
 
 static VALIDATION: Block = Block::new(&[
@@ -245,28 +226,13 @@ static VALIDATION: Block = Block::new(&[
     required("trust", Type::List(&Type::Block(&TRUST))),
 ]);
 
-static VALIDATION_SUBJECT_ALTERNATIVE_NAMES: Block = Block::new(&[
-    required("match", Type::List(&Type::Block(&MATCH))).undecided(),
-]);
-
 static VALIDATION_TRUST: Block = Block::new(&[
-    optional("acm", Type::List(&Type::Block(&TRUST_ACM))).undecided(),
-    optional("file", Type::List(&Type::Block(&TRUST_FILE))).undecided(),
-    optional("sds", Type::List(&Type::Block(&CERTIFICATE_SDS))).undecided(),
+    optional("acm", Type::List(&Type::Block(&TRUST_ACM))),
+    optional("file", Type::List(&Type::Block(&TRUST_FILE))),
+    optional("sds", Type::List(&Type::Block(&SDS))),
 ]);
 
 static VIRTUAL_SERVICE: Block = Block::new(&[
-    optional("client_policy", Type::List(&Type::Block(&VIRTUAL_SERVICE_CLIENT_POLICY))),
+    optional("client_policy", Type::List(&Type::Block(&CLIENT_POLICY))),
     required("virtual_service_name", Type::String),
-]);
-
-static VIRTUAL_SERVICE_CLIENT_POLICY: Block = Block::new(&[
-    optional("tls", Type::List(&Type::Block(&VIRTUAL_SERVICE_CLIENT_POLICY_TLS))),
-]);
-
-static VIRTUAL_SERVICE_CLIENT_POLICY_TLS: Block = Block::new(&[
-    optional("certificate", Type::List(&Type::Block(&CLIENT_POLICY_TLS_CERTIFICATE))),
-    optional("enforce", Type::Bool).default("true"),
-    optional("ports", Type::Set(&Type::Number)),
-    required("validation", Type::List(&Type::Block(&CLIENT_POLICY_TLS_VALIDATION))),
 ]);

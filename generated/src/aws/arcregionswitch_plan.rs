@@ -31,11 +31,6 @@ static ARC_ROUTING_CONTROL_CONFIG: Block = Block::new(&[
     optional("timeout_minutes", Type::Number),
 ]);
 
-static ARC_ROUTING_CONTROL_CONFIG_REGION_AND_ROUTING_CONTROLS: Block = Block::new(&[
-    required("region", Type::String).undecided(),
-    optional("routing_control", Type::List(&Type::Block(&REGION_AND_ROUTING_CONTROLS_ROUTING_CONTROL))).undecided(),
-]);
-
 static ASSOCIATED_ALARMS: Block = Block::new(&[
     required("alarm_type", Type::String),
     optional("cross_account_role", Type::String),
@@ -91,13 +86,6 @@ static ECS_CAPACITY_INCREASE_CONFIG: Block = Block::new(&[
     optional("ungraceful", Type::List(&Type::Block(&EC2_ASG_CAPACITY_INCREASE_CONFIG_UNGRACEFUL))),
 ]);
 
-static ECS_CAPACITY_INCREASE_CONFIG_SERVICE: Block = Block::new(&[
-    required("cluster_arn", Type::String).undecided(),
-    optional("cross_account_role", Type::String).undecided(),
-    optional("external_id", Type::String).undecided(),
-    required("service_arn", Type::String).undecided(),
-]);
-
 static EKS_CLUSTERS: Block = Block::new(&[
     required("cluster_arn", Type::String),
     optional("cross_account_role", Type::String),
@@ -114,22 +102,6 @@ static EKS_RESOURCE_SCALING_CONFIG: Block = Block::new(&[
     optional("ungraceful", Type::List(&Type::Block(&EC2_ASG_CAPACITY_INCREASE_CONFIG_UNGRACEFUL))),
 ]);
 
-static EKS_RESOURCE_SCALING_CONFIG_EKS_CLUSTERS: Block = Block::new(&[
-    required("cluster_arn", Type::String).undecided(),
-    optional("cross_account_role", Type::String).undecided(),
-    optional("external_id", Type::String).undecided(),
-]);
-
-static EKS_RESOURCE_SCALING_CONFIG_KUBERNETES_RESOURCE_TYPE: Block = Block::new(&[
-    required("api_version", Type::String).undecided(),
-    required("kind", Type::String).undecided(),
-]);
-
-static EKS_RESOURCE_SCALING_CONFIG_SCALING_RESOURCES: Block = Block::new(&[
-    required("namespace", Type::String).undecided(),
-    optional("resources", Type::Set(&Type::Block(&SCALING_RESOURCES_RESOURCES))).undecided(),
-]);
-
 static EXECUTION_APPROVAL_CONFIG: Block = Block::new(&[
     required("approval_role", Type::String),
     optional("timeout_minutes", Type::Number),
@@ -140,30 +112,24 @@ static KUBERNETES_RESOURCE_TYPE: Block = Block::new(&[
     required("kind", Type::String),
 ]);
 
-static LAMBDA: Block = Block::new(&[
-    required("arn", Type::String).undecided(),
-    optional("cross_account_role", Type::String).undecided(),
-    optional("external_id", Type::String).undecided(),
-]);
-
 static PARALLEL_CONFIG: Block = Block::new(&[
     optional("step", Type::List(&Type::Block(&PARALLEL_CONFIG_STEP))),
 ]);
 
 static PARALLEL_CONFIG_STEP: Block = Block::new(&[
-    optional("arc_routing_control_config", Type::List(&Type::Block(&STEP_ARC_ROUTING_CONTROL_CONFIG))),
-    optional("custom_action_lambda_config", Type::List(&Type::Block(&STEP_CUSTOM_ACTION_LAMBDA_CONFIG))),
+    optional("arc_routing_control_config", Type::List(&Type::Block(&ARC_ROUTING_CONTROL_CONFIG))),
+    optional("custom_action_lambda_config", Type::List(&Type::Block(&CUSTOM_ACTION_LAMBDA_CONFIG))),
     optional("description", Type::String),
     optional("document_db_config", Type::List(&Type::Block(&DOCUMENT_DB_CONFIG))),
-    optional("ec2_asg_capacity_increase_config", Type::List(&Type::Block(&STEP_EC2_ASG_CAPACITY_INCREASE_CONFIG))),
-    optional("ecs_capacity_increase_config", Type::List(&Type::Block(&STEP_ECS_CAPACITY_INCREASE_CONFIG))),
-    optional("eks_resource_scaling_config", Type::List(&Type::Block(&STEP_EKS_RESOURCE_SCALING_CONFIG))).undecided(),
+    optional("ec2_asg_capacity_increase_config", Type::List(&Type::Block(&EC2_ASG_CAPACITY_INCREASE_CONFIG))),
+    optional("ecs_capacity_increase_config", Type::List(&Type::Block(&ECS_CAPACITY_INCREASE_CONFIG))),
+    optional("eks_resource_scaling_config", Type::List(&Type::Block(&EKS_RESOURCE_SCALING_CONFIG))).undecided(),
     optional("execution_approval_config", Type::List(&Type::Block(&EXECUTION_APPROVAL_CONFIG))),
     required("execution_block_type", Type::String),
     optional("global_aurora_config", Type::List(&Type::Block(&DOCUMENT_DB_CONFIG))),
     required("name", Type::String),
     optional("region_switch_plan_config", Type::List(&Type::Block(&REGION_SWITCH_PLAN_CONFIG))),
-    optional("route53_health_check_config", Type::List(&Type::Block(&STEP_ROUTE53_HEALTH_CHECK_CONFIG))),
+    optional("route53_health_check_config", Type::List(&Type::Block(&ROUTE53_HEALTH_CHECK_CONFIG))),
 ]);
 
 static RECORD_SET: Block = Block::new(&[
@@ -174,11 +140,6 @@ static RECORD_SET: Block = Block::new(&[
 static REGION_AND_ROUTING_CONTROLS: Block = Block::new(&[
     required("region", Type::String),
     optional("routing_control", Type::List(&Type::Block(&ROUTING_CONTROL))),
-]);
-
-static REGION_AND_ROUTING_CONTROLS_ROUTING_CONTROL: Block = Block::new(&[
-    required("routing_control_arn", Type::String).undecided(),
-    required("state", Type::String).undecided(),
 ]);
 
 static REGION_SWITCH_PLAN_CONFIG: Block = Block::new(&[
@@ -203,11 +164,6 @@ static ROUTE53_HEALTH_CHECK_CONFIG: Block = Block::new(&[
     optional("timeout_minutes", Type::Number),
 ]);
 
-static ROUTE53_HEALTH_CHECK_CONFIG_RECORD_SET: Block = Block::new(&[
-    required("record_set_identifier", Type::String).undecided(),
-    required("region", Type::String).undecided(),
-]);
-
 static ROUTING_CONTROL: Block = Block::new(&[
     required("routing_control_arn", Type::String),
     required("state", Type::String),
@@ -216,13 +172,6 @@ static ROUTING_CONTROL: Block = Block::new(&[
 static SCALING_RESOURCES: Block = Block::new(&[
     required("namespace", Type::String),
     optional("resources", Type::Set(&Type::Block(&RESOURCES))),
-]);
-
-static SCALING_RESOURCES_RESOURCES: Block = Block::new(&[
-    optional("hpa_name", Type::String).undecided(),
-    required("name", Type::String).undecided(),
-    required("namespace", Type::String).undecided(),
-    required("resource_name", Type::String).undecided(),
 ]);
 
 static SERVICE: Block = Block::new(&[
@@ -247,60 +196,6 @@ static STEP: Block = Block::new(&[
     optional("parallel_config", Type::List(&Type::Block(&PARALLEL_CONFIG))),
     optional("region_switch_plan_config", Type::List(&Type::Block(&REGION_SWITCH_PLAN_CONFIG))),
     optional("route53_health_check_config", Type::List(&Type::Block(&ROUTE53_HEALTH_CHECK_CONFIG))),
-]);
-
-static STEP_ARC_ROUTING_CONTROL_CONFIG: Block = Block::new(&[
-    optional("cross_account_role", Type::String),
-    optional("external_id", Type::String),
-    optional("region_and_routing_controls", Type::Set(&Type::Block(&ARC_ROUTING_CONTROL_CONFIG_REGION_AND_ROUTING_CONTROLS))),
-    optional("timeout_minutes", Type::Number),
-]);
-
-static STEP_CUSTOM_ACTION_LAMBDA_CONFIG: Block = Block::new(&[
-    optional("lambda", Type::List(&Type::Block(&LAMBDA))),
-    required("region_to_run", Type::String),
-    required("retry_interval_minutes", Type::Number),
-    optional("timeout_minutes", Type::Number),
-    optional("ungraceful", Type::List(&Type::Block(&UNGRACEFUL))).undecided(),
-]);
-
-static STEP_EC2_ASG_CAPACITY_INCREASE_CONFIG: Block = Block::new(&[
-    optional("asg", Type::List(&Type::Block(&LAMBDA))),
-    required("capacity_monitoring_approach", Type::String),
-    optional("target_percent", Type::Number),
-    optional("timeout_minutes", Type::Number),
-    optional("ungraceful", Type::List(&Type::Block(&STEP_EC2_ASG_CAPACITY_INCREASE_CONFIG_UNGRACEFUL))),
-]);
-
-static STEP_EC2_ASG_CAPACITY_INCREASE_CONFIG_UNGRACEFUL: Block = Block::new(&[
-    required("minimum_success_percentage", Type::Number).undecided(),
-]);
-
-static STEP_ECS_CAPACITY_INCREASE_CONFIG: Block = Block::new(&[
-    required("capacity_monitoring_approach", Type::String),
-    optional("service", Type::List(&Type::Block(&ECS_CAPACITY_INCREASE_CONFIG_SERVICE))),
-    optional("target_percent", Type::Number),
-    optional("timeout_minutes", Type::Number),
-    optional("ungraceful", Type::List(&Type::Block(&STEP_EC2_ASG_CAPACITY_INCREASE_CONFIG_UNGRACEFUL))),
-]);
-
-static STEP_EKS_RESOURCE_SCALING_CONFIG: Block = Block::new(&[
-    required("capacity_monitoring_approach", Type::String).undecided(),
-    optional("eks_clusters", Type::List(&Type::Block(&EKS_RESOURCE_SCALING_CONFIG_EKS_CLUSTERS))),
-    optional("kubernetes_resource_type", Type::List(&Type::Block(&EKS_RESOURCE_SCALING_CONFIG_KUBERNETES_RESOURCE_TYPE))),
-    optional("scaling_resources", Type::List(&Type::Block(&EKS_RESOURCE_SCALING_CONFIG_SCALING_RESOURCES))),
-    required("target_percent", Type::Number),
-    optional("timeout_minutes", Type::Number),
-    optional("ungraceful", Type::List(&Type::Block(&STEP_EC2_ASG_CAPACITY_INCREASE_CONFIG_UNGRACEFUL))),
-]);
-
-static STEP_ROUTE53_HEALTH_CHECK_CONFIG: Block = Block::new(&[
-    optional("cross_account_role", Type::String),
-    optional("external_id", Type::String),
-    required("hosted_zone_id", Type::String),
-    required("record_name", Type::String),
-    optional("record_set", Type::List(&Type::Block(&ROUTE53_HEALTH_CHECK_CONFIG_RECORD_SET))),
-    optional("timeout_minutes", Type::Number),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[

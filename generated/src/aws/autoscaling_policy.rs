@@ -53,13 +53,8 @@ static CUSTOMIZED_METRIC_SPECIFICATION: Block = Block::new(&[
     optional("unit", Type::String),
 ]);
 
-static DIMENSIONS: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    required("value", Type::String).undecided(),
-]);
-
 static METRIC: Block = Block::new(&[
-    optional("dimensions", Type::Set(&Type::Block(&DIMENSIONS))),
+    optional("dimensions", Type::Set(&Type::Block(&METRIC_DIMENSION))),
     required("metric_name", Type::String),
     required("namespace", Type::String),
 ]);
@@ -81,7 +76,7 @@ static METRIC_DATA_QUERIES: Block = Block::new(&[
 ]);
 
 static METRIC_DATA_QUERIES_METRIC_STAT: Block = Block::new(&[
-    required("metric", Type::List(&Type::Block(&METRIC_STAT_METRIC))),
+    required("metric", Type::List(&Type::Block(&METRIC))),
     required("stat", Type::String),
     optional("unit", Type::String),
 ]);
@@ -106,12 +101,6 @@ static METRIC_STAT: Block = Block::new(&[
     optional("period", Type::Number),
     required("stat", Type::String),
     optional("unit", Type::String),
-]);
-
-static METRIC_STAT_METRIC: Block = Block::new(&[
-    optional("dimensions", Type::Set(&Type::Block(&DIMENSIONS))).undecided(),
-    required("metric_name", Type::String).undecided(),
-    required("namespace", Type::String).undecided(),
 ]);
 
 static PREDEFINED_METRIC_SPECIFICATION: Block = Block::new(&[

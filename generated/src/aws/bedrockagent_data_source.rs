@@ -71,9 +71,9 @@ static DATA_SOURCE_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static FILTERS: Block = Block::new(&[
-    optional("exclusion_filters", Type::Set(&Type::String)).undecided(),
-    optional("inclusion_filters", Type::Set(&Type::String)).undecided(),
-    required("object_type", Type::String).undecided(),
+    optional("exclusion_filters", Type::Set(&Type::String)),
+    optional("inclusion_filters", Type::Set(&Type::String)),
+    required("object_type", Type::String),
 ]);
 
 static FILTER_CONFIGURATION: Block = Block::new(&[

@@ -10,6 +10,13 @@ pub static RESOURCE: Resource = Resource::new("aws_bedrockagent_flow", &FIELDS)
         Constraint::ExactlyOneOf(&["definition.node.configuration.agent", "definition.node.configuration.collector", "definition.node.configuration.condition", "definition.node.configuration.inline_code", "definition.node.configuration.input", "definition.node.configuration.iterator", "definition.node.configuration.knowledge_base", "definition.node.configuration.lambda_function", "definition.node.configuration.lex", "definition.node.configuration.output", "definition.node.configuration.prompt", "definition.node.configuration.retrieval", "definition.node.configuration.storage"]),
         Constraint::ExactlyOneOf(&["definition.node.configuration.knowledge_base.inference_configuration.text"]),
         Constraint::ExactlyOneOf(&["definition.node.configuration.prompt.source_configuration.inline", "definition.node.configuration.prompt.source_configuration.resource"]),
+        Constraint::ExactlyOneOf(&["definition.node.configuration.prompt.source_configuration.inline.inference_configuration.text"]),
+        Constraint::ExactlyOneOf(&["definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat", "definition.node.configuration.prompt.source_configuration.inline.template_configuration.text"]),
+        Constraint::ExactlyOneOf(&["definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.message.content.cache_point", "definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.message.content.text"]),
+        Constraint::ExactlyOneOf(&["definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.system.cache_point", "definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.system.text"]),
+        Constraint::ExactlyOneOf(&["definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.tool_configuration.tool.cache_point", "definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.tool_configuration.tool.tool_spec"]),
+        Constraint::ExactlyOneOf(&["definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.tool_configuration.tool.tool_spec.input_schema.json"]),
+        Constraint::ExactlyOneOf(&["definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.tool_configuration.tool_choice.any", "definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.tool_configuration.tool_choice.auto", "definition.node.configuration.prompt.source_configuration.inline.template_configuration.chat.tool_configuration.tool_choice.tool"]),
         Constraint::ExactlyOneOf(&["definition.node.configuration.retrieval.service_configuration.s3"]),
         Constraint::ExactlyOneOf(&["definition.node.configuration.storage.service_configuration.s3"]),
     ]);
@@ -41,10 +48,10 @@ static CACHE_POINT: Block = Block::new(&[
 ]);
 
 static CHAT: Block = Block::new(&[
-    optional("input_variable", Type::List(&Type::Block(&INPUT_VARIABLE))).undecided(),
-    optional("message", Type::List(&Type::Block(&MESSAGE))).undecided(),
-    optional("system", Type::List(&Type::Block(&SYSTEM))).undecided(),
-    optional("tool_configuration", Type::List(&Type::Block(&TOOL_CONFIGURATION))).undecided(),
+    optional("input_variable", Type::List(&Type::Block(&INPUT_VARIABLE))),
+    optional("message", Type::List(&Type::Block(&MESSAGE))),
+    optional("system", Type::List(&Type::Block(&SYSTEM))),
+    optional("tool_configuration", Type::List(&Type::Block(&TOOL_CONFIGURATION))),
 ]);
 
 static COLLECTOR: Block = Block::new(&[
@@ -96,20 +103,16 @@ static INFERENCE_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static INLINE: Block = Block::new(&[
-    optional("additional_model_request_fields", Type::String).undecided(),
-    optional("inference_configuration", Type::List(&Type::Block(&INLINE_INFERENCE_CONFIGURATION))).undecided(),
-    required("model_id", Type::String).undecided(),
-    optional("template_configuration", Type::List(&Type::Block(&TEMPLATE_CONFIGURATION))).undecided(),
-    required("template_type", Type::String).undecided(),
+    optional("additional_model_request_fields", Type::String),
+    optional("inference_configuration", Type::List(&Type::Block(&INFERENCE_CONFIGURATION))),
+    required("model_id", Type::String),
+    optional("template_configuration", Type::List(&Type::Block(&TEMPLATE_CONFIGURATION))),
+    required("template_type", Type::String),
 ]);
 
 static INLINE_CODE: Block = Block::new(&[
     required("code", Type::String),
     required("language", Type::String).undecided(),
-]);
-
-static INLINE_INFERENCE_CONFIGURATION: Block = Block::new(&[
-    optional("text", Type::List(&Type::Block(&TEXT))).undecided(),
 ]);
 
 static INPUT: Block = Block::new(&[
@@ -120,11 +123,11 @@ static INPUT: Block = Block::new(&[
 ]);
 
 static INPUT_SCHEMA: Block = Block::new(&[
-    optional("json", Type::String).undecided(),
+    optional("json", Type::String),
 ]);
 
 static INPUT_VARIABLE: Block = Block::new(&[
-    required("name", Type::String).undecided(),
+    required("name", Type::String),
 ]);
 
 static KNOWLEDGE_BASE: Block = Block::new(&[
@@ -145,8 +148,8 @@ static LEX: Block = Block::new(&[
 ]);
 
 static MESSAGE: Block = Block::new(&[
-    optional("content", Type::List(&Type::Block(&SYSTEM))).undecided(),
-    required("role", Type::String).undecided(),
+    optional("content", Type::List(&Type::Block(&SYSTEM))),
+    required("role", Type::String),
 ]);
 
 static NODE: Block = Block::new(&[
@@ -180,7 +183,7 @@ static OUTPUT: Block = Block::new(&[
 
 static PROMPT: Block = Block::new(&[
     optional("guardrail_configuration", Type::List(&Type::Block(&GUARDRAIL_CONFIGURATION))),
-    optional("source_configuration", Type::List(&Type::Block(&SOURCE_CONFIGURATION))).undecided(),
+    optional("source_configuration", Type::List(&Type::Block(&SOURCE_CONFIGURATION))),
 ]);
 
 static RETRIEVAL: Block = Block::new(&[
@@ -188,7 +191,7 @@ static RETRIEVAL: Block = Block::new(&[
 ]);
 
 static S3: Block = Block::new(&[
-    required("bucket_name", Type::String).undecided(),
+    required("bucket_name", Type::String),
 ]);
 
 static SERVICE_CONFIGURATION: Block = Block::new(&[
@@ -196,35 +199,35 @@ static SERVICE_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static SOURCE_CONFIGURATION: Block = Block::new(&[
-    optional("inline", Type::List(&Type::Block(&INLINE))).undecided(),
-    optional("resource", Type::List(&Type::Block(&SOURCE_CONFIGURATION_RESOURCE))).undecided(),
+    optional("inline", Type::List(&Type::Block(&INLINE))),
+    optional("resource", Type::List(&Type::Block(&SOURCE_CONFIGURATION_RESOURCE))),
 ]);
 
 static SOURCE_CONFIGURATION_RESOURCE: Block = Block::new(&[
-    required("prompt_arn", Type::String).undecided(),
+    required("prompt_arn", Type::String),
 ]);
 
 static SYSTEM: Block = Block::new(&[
     optional("cache_point", Type::List(&Type::Block(&CACHE_POINT))).undecided(),
-    optional("text", Type::String).undecided(),
+    optional("text", Type::String),
 ]);
 
 static TEMPLATE_CONFIGURATION: Block = Block::new(&[
-    optional("chat", Type::List(&Type::Block(&CHAT))).undecided(),
-    optional("text", Type::List(&Type::Block(&TEMPLATE_CONFIGURATION_TEXT))).undecided(),
+    optional("chat", Type::List(&Type::Block(&CHAT))),
+    optional("text", Type::List(&Type::Block(&TEMPLATE_CONFIGURATION_TEXT))),
 ]);
 
 static TEMPLATE_CONFIGURATION_TEXT: Block = Block::new(&[
     optional("cache_point", Type::List(&Type::Block(&CACHE_POINT))).undecided(),
-    optional("input_variable", Type::List(&Type::Block(&INPUT_VARIABLE))).undecided(),
-    required("text", Type::String).undecided(),
+    optional("input_variable", Type::List(&Type::Block(&INPUT_VARIABLE))),
+    required("text", Type::String),
 ]);
 
 static TEXT: Block = Block::new(&[
-    optional("max_tokens", Type::Number).undecided(),
-    optional("stop_sequences", Type::List(&Type::String)).undecided(),
-    optional("temperature", Type::Number).undecided(),
-    optional("top_p", Type::Number).undecided(),
+    optional("max_tokens", Type::Number),
+    optional("stop_sequences", Type::List(&Type::String)),
+    optional("temperature", Type::Number),
+    optional("top_p", Type::Number),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -235,22 +238,22 @@ static TIMEOUTS: Block = Block::new(&[
 
 static TOOL: Block = Block::new(&[
     optional("cache_point", Type::List(&Type::Block(&CACHE_POINT))).undecided(),
-    optional("tool_spec", Type::List(&Type::Block(&TOOL_SPEC))).undecided(),
+    optional("tool_spec", Type::List(&Type::Block(&TOOL_SPEC))),
 ]);
 
 static TOOL_CHOICE: Block = Block::new(&[
-    optional("any", Type::List(&Type::Block(&COLLECTOR))).undecided(),
-    optional("auto", Type::List(&Type::Block(&COLLECTOR))).undecided(),
-    optional("tool", Type::List(&Type::Block(&INPUT_VARIABLE))).undecided(),
+    optional("any", Type::List(&Type::Block(&COLLECTOR))),
+    optional("auto", Type::List(&Type::Block(&COLLECTOR))),
+    optional("tool", Type::List(&Type::Block(&INPUT_VARIABLE))),
 ]);
 
 static TOOL_CONFIGURATION: Block = Block::new(&[
-    optional("tool", Type::List(&Type::Block(&TOOL))).undecided(),
-    optional("tool_choice", Type::List(&Type::Block(&TOOL_CHOICE))).undecided(),
+    optional("tool", Type::List(&Type::Block(&TOOL))),
+    optional("tool_choice", Type::List(&Type::Block(&TOOL_CHOICE))),
 ]);
 
 static TOOL_SPEC: Block = Block::new(&[
-    optional("description", Type::String).undecided(),
-    optional("input_schema", Type::List(&Type::Block(&INPUT_SCHEMA))).undecided(),
-    required("name", Type::String).undecided(),
+    optional("description", Type::String),
+    optional("input_schema", Type::List(&Type::Block(&INPUT_SCHEMA))),
+    required("name", Type::String),
 ]);

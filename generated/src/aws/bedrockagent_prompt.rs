@@ -13,6 +13,7 @@ pub static RESOURCE: Resource = Resource::new("aws_bedrockagent_prompt", &FIELDS
         Constraint::ExactlyOneOf(&["variant.template_configuration.chat.message.content.cache_point", "variant.template_configuration.chat.message.content.text"]),
         Constraint::ExactlyOneOf(&["variant.template_configuration.chat.system.cache_point", "variant.template_configuration.chat.system.text"]),
         Constraint::ExactlyOneOf(&["variant.template_configuration.chat.tool_configuration.tool.cache_point", "variant.template_configuration.chat.tool_configuration.tool.tool_spec"]),
+        Constraint::ExactlyOneOf(&["variant.template_configuration.chat.tool_configuration.tool.tool_spec.input_schema.json"]),
         Constraint::ExactlyOneOf(&["variant.template_configuration.chat.tool_configuration.tool_choice.any", "variant.template_configuration.chat.tool_configuration.tool_choice.auto", "variant.template_configuration.chat.tool_configuration.tool_choice.tool"]),
     ]);
 
@@ -59,7 +60,7 @@ static INFERENCE_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static INPUT_SCHEMA: Block = Block::new(&[
-    optional("json", Type::String).undecided(),
+    optional("json", Type::String),
 ]);
 
 static INPUT_VARIABLE: Block = Block::new(&[
@@ -67,7 +68,7 @@ static INPUT_VARIABLE: Block = Block::new(&[
 ]);
 
 static MESSAGE: Block = Block::new(&[
-    optional("content", Type::List(&Type::Block(&SYSTEM))).undecided(),
+    optional("content", Type::List(&Type::Block(&SYSTEM))),
     required("role", Type::String),
 ]);
 
@@ -107,22 +108,18 @@ static TOOL: Block = Block::new(&[
 static TOOL_CHOICE: Block = Block::new(&[
     optional("any", Type::List(&Type::Block(&ANY))),
     optional("auto", Type::List(&Type::Block(&ANY))),
-    optional("tool", Type::List(&Type::Block(&TOOL_CHOICE_TOOL))),
-]);
-
-static TOOL_CHOICE_TOOL: Block = Block::new(&[
-    required("name", Type::String).undecided(),
+    optional("tool", Type::List(&Type::Block(&INPUT_VARIABLE))),
 ]);
 
 static TOOL_CONFIGURATION: Block = Block::new(&[
-    optional("tool", Type::List(&Type::Block(&TOOL))).undecided(),
+    optional("tool", Type::List(&Type::Block(&TOOL))),
     optional("tool_choice", Type::List(&Type::Block(&TOOL_CHOICE))),
 ]);
 
 static TOOL_SPEC: Block = Block::new(&[
-    optional("description", Type::String).undecided(),
-    optional("input_schema", Type::List(&Type::Block(&INPUT_SCHEMA))).undecided(),
-    required("name", Type::String).undecided(),
+    optional("description", Type::String),
+    optional("input_schema", Type::List(&Type::Block(&INPUT_SCHEMA))),
+    required("name", Type::String),
 ]);
 
 static VARIANT: Block = Block::new(&[

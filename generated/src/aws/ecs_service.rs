@@ -225,7 +225,7 @@ static TLS: Block = Block::new(&[
 ]);
 
 static VALUE: Block = Block::new(&[
-    required("exact", Type::String).undecided(),
+    required("exact", Type::String),
 ]);
 
 static VOLUME_CONFIGURATION: Block = Block::new(&[

@@ -49,8 +49,8 @@ static FIRST_ENTRY: Block = Block::new(&[
 ]);
 
 static ICMP_TYPE_CODE: Block = Block::new(&[
-    optional("code", Type::Number).undecided().exact(),
-    optional("type", Type::Number).undecided().exact(),
+    optional("code", Type::Number),
+    optional("type", Type::Number),
 ]);
 
 static NETWORK_ACL_COMMON_POLICY: Block = Block::new(&[
@@ -75,8 +75,8 @@ static POLICY_OPTION: Block = Block::new(&[
 ]);
 
 static PORT_RANGE: Block = Block::new(&[
-    optional("from", Type::Number).undecided().exact(),
-    optional("to", Type::Number).undecided().exact(),
+    optional("from", Type::Number),
+    optional("to", Type::Number),
 ]);
 
 static SECURITY_SERVICE_POLICY_DATA: Block = Block::new(&[

@@ -14,9 +14,9 @@ pub static RESOURCE: Resource = Resource::new("aws_kinesisanalyticsv2_applicatio
         Constraint::Conflict("application_configuration.flink_application_configuration", "application_configuration.sql_application_configuration"),
         Constraint::Conflict("application_configuration.run_configuration", "application_configuration.sql_application_configuration"),
         Constraint::Conflict("application_configuration.sql_application_configuration", "application_configuration.vpc_configuration"),
+        Constraint::ExactlyOneOf(&["application_configuration.sql_application_configuration.input.input_schema.record_format.mapping_parameters.csv_mapping_parameters", "application_configuration.sql_application_configuration.input.input_schema.record_format.mapping_parameters.json_mapping_parameters"]),
         Constraint::ExactlyOneOf(&["application_configuration.sql_application_configuration.input.kinesis_firehose_input", "application_configuration.sql_application_configuration.input.kinesis_streams_input"]),
-        Constraint::AtLeastOneOf(&["application_configuration.sql_application_configuration.input.input_schema.record_format.mapping_parameters.csv_mapping_parameters", "application_configuration.sql_application_configuration.input.input_schema.record_format.mapping_parameters.json_mapping_parameters"]),
-        Constraint::AtLeastOneOf(&["application_configuration.sql_application_configuration.reference_data_source.reference_schema.record_format.mapping_parameters.csv_mapping_parameters", "application_configuration.sql_application_configuration.reference_data_source.reference_schema.record_format.mapping_parameters.json_mapping_parameters"]),
+        Constraint::ExactlyOneOf(&["application_configuration.sql_application_configuration.reference_data_source.reference_schema.record_format.mapping_parameters.csv_mapping_parameters", "application_configuration.sql_application_configuration.reference_data_source.reference_schema.record_format.mapping_parameters.json_mapping_parameters"]),
     ])
     .previous_types(&["aws_kinesis_analytics_application"]);
 
@@ -90,8 +90,8 @@ static CODE_CONTENT: Block = Block::new(&[
 ]);
 
 static CSV_MAPPING_PARAMETERS: Block = Block::new(&[
-    required("record_column_delimiter", Type::String).undecided(),
-    required("record_row_delimiter", Type::String).undecided(),
+    required("record_column_delimiter", Type::String),
+    required("record_row_delimiter", Type::String),
 ]);
 
 static DESTINATION_SCHEMA: Block = Block::new(&[
@@ -143,7 +143,7 @@ static INPUT_STARTING_POSITION_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static JSON_MAPPING_PARAMETERS: Block = Block::new(&[
-    required("record_row_path", Type::String).undecided(),
+    required("record_row_path", Type::String),
 ]);
 
 static KINESIS_FIREHOSE_INPUT: Block = Block::new(&[
@@ -151,8 +151,8 @@ static KINESIS_FIREHOSE_INPUT: Block = Block::new(&[
 ]);
 
 static MAPPING_PARAMETERS: Block = Block::new(&[
-    optional("csv_mapping_parameters", Type::List(&Type::Block(&CSV_MAPPING_PARAMETERS))).undecided(),
-    optional("json_mapping_parameters", Type::List(&Type::Block(&JSON_MAPPING_PARAMETERS))).undecided(),
+    optional("csv_mapping_parameters", Type::List(&Type::Block(&CSV_MAPPING_PARAMETERS))),
+    optional("json_mapping_parameters", Type::List(&Type::Block(&JSON_MAPPING_PARAMETERS))),
 ]);
 
 static MONITORING_CONFIGURATION: Block = Block::new(&[

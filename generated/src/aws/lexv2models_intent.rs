@@ -68,8 +68,8 @@ static BEDROCK_MODEL_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static BUTTON: Block = Block::new(&[
-    required("text", Type::String).undecided(),
-    required("value", Type::String).undecided(),
+    required("text", Type::String),
+    required("value", Type::String),
 ]);
 
 static CLOSING_RESPONSE: Block = Block::new(&[
@@ -88,7 +88,7 @@ static CODE_HOOK: Block = Block::new(&[
     required("active", Type::Bool),
     required("enable_code_hook_invocation", Type::Bool),
     optional("invocation_label", Type::String),
-    optional("post_code_hook_specification", Type::List(&Type::Block(&POST_CODE_HOOK_SPECIFICATION))),
+    optional("post_code_hook_specification", Type::List(&Type::Block(&POST_FULFILLMENT_STATUS_SPECIFICATION))),
 ]);
 
 static CONDITION: Block = Block::new(&[
@@ -104,33 +104,8 @@ static CONDITIONAL: Block = Block::new(&[
 static CONDITIONAL_BRANCH: Block = Block::new(&[
     optional("condition", Type::List(&Type::Block(&CONDITION))),
     required("name", Type::String),
-    optional("next_step", Type::List(&Type::Block(&CONDITIONAL_BRANCH_NEXT_STEP))),
-    optional("response", Type::List(&Type::Block(&RESPONSE))),
-]);
-
-static CONDITIONAL_BRANCH_CONDITION: Block = Block::new(&[
-    required("expression_string", Type::String).undecided(),
-]);
-
-static CONDITIONAL_BRANCH_NEXT_STEP: Block = Block::new(&[
-    optional("dialog_action", Type::List(&Type::Block(&DIALOG_ACTION))),
-    optional("intent", Type::List(&Type::Block(&NEXT_STEP_INTENT))),
-    optional("session_attributes", Type::Map(&Type::String)),
-]);
-
-static CONDITIONAL_BRANCH_NEXT_STEP_INTENT: Block = Block::new(&[
-    optional("name", Type::String).undecided(),
-    optional("slot", Type::Set(&Type::Block(&NEXT_STEP_INTENT_SLOT))).undecided(),
-]);
-
-static CONDITIONAL_BRANCH_RESPONSE: Block = Block::new(&[
-    optional("allow_interrupt", Type::Bool),
-    optional("message_group", Type::List(&Type::Block(&CONDITIONAL_BRANCH_RESPONSE_MESSAGE_GROUP))),
-]);
-
-static CONDITIONAL_BRANCH_RESPONSE_MESSAGE_GROUP: Block = Block::new(&[
-    optional("message", Type::List(&Type::Block(&RESPONSE_MESSAGE_GROUP_MESSAGE))).undecided(),
-    optional("variation", Type::List(&Type::Block(&RESPONSE_MESSAGE_GROUP_MESSAGE))).undecided(),
+    optional("next_step", Type::List(&Type::Block(&NEXT_STEP))),
+    optional("response", Type::List(&Type::Block(&CLOSING_RESPONSE))),
 ]);
 
 static CONFIRMATION_SETTING: Block = Block::new(&[
@@ -167,8 +142,8 @@ static DATA_SOURCE_CONFIGURATION_KENDRA_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static DEFAULT_BRANCH: Block = Block::new(&[
-    optional("next_step", Type::List(&Type::Block(&CONDITIONAL_BRANCH_NEXT_STEP))),
-    optional("response", Type::List(&Type::Block(&RESPONSE))),
+    optional("next_step", Type::List(&Type::Block(&NEXT_STEP))),
+    optional("response", Type::List(&Type::Block(&CLOSING_RESPONSE))),
 ]);
 
 static DIALOG_ACTION: Block = Block::new(&[
@@ -195,51 +170,6 @@ static ELICITATION_CODE_HOOK: Block = Block::new(&[
 
 static EXACT_RESPONSE_FIELDS: Block = Block::new(&[
     optional("answer_field", Type::String),
-]);
-
-static FAILURE_CONDITIONAL: Block = Block::new(&[
-    required("active", Type::Bool),
-    optional("conditional_branch", Type::List(&Type::Block(&FAILURE_CONDITIONAL_CONDITIONAL_BRANCH))),
-    optional("default_branch", Type::List(&Type::Block(&FAILURE_CONDITIONAL_DEFAULT_BRANCH))),
-]);
-
-static FAILURE_CONDITIONAL_CONDITIONAL_BRANCH: Block = Block::new(&[
-    optional("condition", Type::List(&Type::Block(&CONDITION))),
-    required("name", Type::String),
-    optional("next_step", Type::List(&Type::Block(&FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_NEXT_STEP))),
-    optional("response", Type::List(&Type::Block(&CONDITIONAL_BRANCH_RESPONSE))),
-]);
-
-static FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_NEXT_STEP: Block = Block::new(&[
-    optional("dialog_action", Type::List(&Type::Block(&NEXT_STEP_DIALOG_ACTION))).undecided(),
-    optional("intent", Type::List(&Type::Block(&CONDITIONAL_BRANCH_NEXT_STEP_INTENT))),
-    optional("session_attributes", Type::Map(&Type::String)),
-]);
-
-static FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_RESPONSE: Block = Block::new(&[
-    optional("allow_interrupt", Type::Bool).undecided(),
-    optional("message_group", Type::List(&Type::Block(&CONDITIONAL_BRANCH_RESPONSE_MESSAGE_GROUP))).undecided(),
-]);
-
-static FAILURE_CONDITIONAL_DEFAULT_BRANCH: Block = Block::new(&[
-    optional("next_step", Type::List(&Type::Block(&FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_NEXT_STEP))),
-    optional("response", Type::List(&Type::Block(&CONDITIONAL_BRANCH_RESPONSE))),
-]);
-
-static FAILURE_NEXT_STEP: Block = Block::new(&[
-    optional("dialog_action", Type::List(&Type::Block(&DIALOG_ACTION))),
-    optional("intent", Type::List(&Type::Block(&FAILURE_NEXT_STEP_INTENT))),
-    optional("session_attributes", Type::Map(&Type::String)),
-]);
-
-static FAILURE_NEXT_STEP_INTENT: Block = Block::new(&[
-    optional("name", Type::String),
-    optional("slot", Type::Set(&Type::Block(&INTENT_SLOT))),
-]);
-
-static FAILURE_RESPONSE: Block = Block::new(&[
-    optional("allow_interrupt", Type::Bool),
-    optional("message_group", Type::List(&Type::Block(&START_RESPONSE_MESSAGE_GROUP))),
 ]);
 
 static FULFILLMENT_CODE_HOOK: Block = Block::new(&[
@@ -284,12 +214,6 @@ static INTENT: Block = Block::new(&[
     optional("slot", Type::Set(&Type::Block(&SLOT))),
 ]);
 
-static INTENT_SLOT: Block = Block::new(&[
-    required("map_block_key", Type::String),
-    optional("shape", Type::String),
-    optional("value", Type::List(&Type::Block(&SLOT_VALUE))),
-]);
-
 static KENDRA_CONFIGURATION: Block = Block::new(&[
     required("kendra_index", Type::String),
     optional("query_filter_string", Type::String),
@@ -303,50 +227,15 @@ static MESSAGE: Block = Block::new(&[
     optional("ssml_message", Type::List(&Type::Block(&CUSTOM_PAYLOAD))),
 ]);
 
-static MESSAGE_CUSTOM_PAYLOAD: Block = Block::new(&[
-    required("value", Type::String).undecided(),
-]);
-
 static MESSAGE_GROUP: Block = Block::new(&[
     optional("message", Type::List(&Type::Block(&MESSAGE))),
     optional("variation", Type::List(&Type::Block(&MESSAGE))),
-]);
-
-static MESSAGE_GROUP_MESSAGE: Block = Block::new(&[
-    optional("custom_payload", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))),
-    optional("image_response_card", Type::List(&Type::Block(&MESSAGE_IMAGE_RESPONSE_CARD))),
-    optional("plain_text_message", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))),
-    optional("ssml_message", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))),
-]);
-
-static MESSAGE_IMAGE_RESPONSE_CARD: Block = Block::new(&[
-    optional("button", Type::List(&Type::Block(&BUTTON))).undecided(),
-    optional("image_url", Type::String).undecided(),
-    optional("subtitle", Type::String).undecided(),
-    required("title", Type::String).undecided(),
 ]);
 
 static NEXT_STEP: Block = Block::new(&[
     optional("dialog_action", Type::List(&Type::Block(&DIALOG_ACTION))),
     optional("intent", Type::List(&Type::Block(&INTENT))),
     optional("session_attributes", Type::Map(&Type::String)),
-]);
-
-static NEXT_STEP_DIALOG_ACTION: Block = Block::new(&[
-    optional("slot_to_elicit", Type::String).undecided(),
-    optional("suppress_next_message", Type::Bool).undecided(),
-    required("type", Type::String).undecided(),
-]);
-
-static NEXT_STEP_INTENT: Block = Block::new(&[
-    optional("name", Type::String),
-    optional("slot", Type::Set(&Type::Block(&NEXT_STEP_INTENT_SLOT))),
-]);
-
-static NEXT_STEP_INTENT_SLOT: Block = Block::new(&[
-    required("map_block_key", Type::String).undecided(),
-    optional("shape", Type::String).undecided(),
-    optional("value", Type::List(&Type::Block(&SLOT_VALUE))).undecided(),
 ]);
 
 static OPENSEARCH_CONFIGURATION: Block = Block::new(&[
@@ -368,52 +257,16 @@ static OUTPUT_CONTEXT: Block = Block::new(&[
     required("turns_to_live", Type::Number),
 ]);
 
-static POST_CODE_HOOK_SPECIFICATION: Block = Block::new(&[
-    optional("failure_conditional", Type::List(&Type::Block(&POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL))),
-    optional("failure_next_step", Type::List(&Type::Block(&CONDITIONAL_BRANCH_NEXT_STEP))),
-    optional("failure_response", Type::List(&Type::Block(&RESPONSE))),
-    optional("success_conditional", Type::List(&Type::Block(&POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL))),
-    optional("success_next_step", Type::List(&Type::Block(&CONDITIONAL_BRANCH_NEXT_STEP))),
-    optional("success_response", Type::List(&Type::Block(&RESPONSE))),
-    optional("timeout_conditional", Type::List(&Type::Block(&POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL))),
-    optional("timeout_next_step", Type::List(&Type::Block(&CONDITIONAL_BRANCH_NEXT_STEP))),
-    optional("timeout_response", Type::List(&Type::Block(&RESPONSE))),
-]);
-
-static POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL: Block = Block::new(&[
-    required("active", Type::Bool),
-    optional("conditional_branch", Type::List(&Type::Block(&POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL_CONDITIONAL_BRANCH))),
-    optional("default_branch", Type::List(&Type::Block(&POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL_DEFAULT_BRANCH))),
-]);
-
-static POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL_CONDITIONAL_BRANCH: Block = Block::new(&[
-    optional("condition", Type::List(&Type::Block(&CONDITIONAL_BRANCH_CONDITION))),
-    required("name", Type::String),
-    optional("next_step", Type::List(&Type::Block(&POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_NEXT_STEP))),
-    optional("response", Type::List(&Type::Block(&FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_RESPONSE))),
-]);
-
-static POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_NEXT_STEP: Block = Block::new(&[
-    optional("dialog_action", Type::List(&Type::Block(&NEXT_STEP_DIALOG_ACTION))).undecided(),
-    optional("intent", Type::List(&Type::Block(&CONDITIONAL_BRANCH_NEXT_STEP_INTENT))).undecided(),
-    optional("session_attributes", Type::Map(&Type::String)).undecided(),
-]);
-
-static POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL_DEFAULT_BRANCH: Block = Block::new(&[
-    optional("next_step", Type::List(&Type::Block(&POST_CODE_HOOK_SPECIFICATION_FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_NEXT_STEP))),
-    optional("response", Type::List(&Type::Block(&FAILURE_CONDITIONAL_CONDITIONAL_BRANCH_RESPONSE))),
-]);
-
 static POST_FULFILLMENT_STATUS_SPECIFICATION: Block = Block::new(&[
-    optional("failure_conditional", Type::List(&Type::Block(&FAILURE_CONDITIONAL))),
-    optional("failure_next_step", Type::List(&Type::Block(&FAILURE_NEXT_STEP))),
-    optional("failure_response", Type::List(&Type::Block(&FAILURE_RESPONSE))),
-    optional("success_conditional", Type::List(&Type::Block(&FAILURE_CONDITIONAL))),
-    optional("success_next_step", Type::List(&Type::Block(&FAILURE_NEXT_STEP))),
-    optional("success_response", Type::List(&Type::Block(&FAILURE_RESPONSE))),
-    optional("timeout_conditional", Type::List(&Type::Block(&FAILURE_CONDITIONAL))),
-    optional("timeout_next_step", Type::List(&Type::Block(&FAILURE_NEXT_STEP))),
-    optional("timeout_response", Type::List(&Type::Block(&FAILURE_RESPONSE))),
+    optional("failure_conditional", Type::List(&Type::Block(&CONDITIONAL))),
+    optional("failure_next_step", Type::List(&Type::Block(&NEXT_STEP))),
+    optional("failure_response", Type::List(&Type::Block(&CLOSING_RESPONSE))),
+    optional("success_conditional", Type::List(&Type::Block(&CONDITIONAL))),
+    optional("success_next_step", Type::List(&Type::Block(&NEXT_STEP))),
+    optional("success_response", Type::List(&Type::Block(&CLOSING_RESPONSE))),
+    optional("timeout_conditional", Type::List(&Type::Block(&CONDITIONAL))),
+    optional("timeout_next_step", Type::List(&Type::Block(&NEXT_STEP))),
+    optional("timeout_response", Type::List(&Type::Block(&CLOSING_RESPONSE))),
 ]);
 
 static PROMPT_ATTEMPTS_SPECIFICATION: Block = Block::new(&[
@@ -437,23 +290,6 @@ static QNA_INTENT_CONFIGURATION: Block = Block::new(&[
     optional("data_source_configuration", Type::List(&Type::Block(&DATA_SOURCE_CONFIGURATION))),
 ]);
 
-static RESPONSE: Block = Block::new(&[
-    optional("allow_interrupt", Type::Bool),
-    optional("message_group", Type::List(&Type::Block(&RESPONSE_MESSAGE_GROUP))),
-]);
-
-static RESPONSE_MESSAGE_GROUP: Block = Block::new(&[
-    optional("message", Type::List(&Type::Block(&RESPONSE_MESSAGE_GROUP_MESSAGE))),
-    optional("variation", Type::List(&Type::Block(&RESPONSE_MESSAGE_GROUP_MESSAGE))),
-]);
-
-static RESPONSE_MESSAGE_GROUP_MESSAGE: Block = Block::new(&[
-    optional("custom_payload", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))).undecided(),
-    optional("image_response_card", Type::List(&Type::Block(&MESSAGE_IMAGE_RESPONSE_CARD))).undecided(),
-    optional("plain_text_message", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))).undecided(),
-    optional("ssml_message", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))).undecided(),
-]);
-
 static SAMPLE_UTTERANCE: Block = Block::new(&[
     required("utterance", Type::String),
 ]);
@@ -469,19 +305,10 @@ static SLOT_PRIORITY: Block = Block::new(&[
     required("slot_id", Type::String),
 ]);
 
-static SLOT_VALUE: Block = Block::new(&[
-    optional("interpreted_value", Type::String).undecided(),
-]);
-
 static START_RESPONSE: Block = Block::new(&[
     optional("allow_interrupt", Type::Bool),
     optional("delay_in_seconds", Type::Number),
-    optional("message_group", Type::List(&Type::Block(&START_RESPONSE_MESSAGE_GROUP))),
-]);
-
-static START_RESPONSE_MESSAGE_GROUP: Block = Block::new(&[
-    optional("message", Type::List(&Type::Block(&MESSAGE_GROUP_MESSAGE))),
-    optional("variation", Type::List(&Type::Block(&MESSAGE_GROUP_MESSAGE))),
+    optional("message_group", Type::List(&Type::Block(&MESSAGE_GROUP))),
 ]);
 
 static TEXT_INPUT_SPECIFICATION: Block = Block::new(&[
@@ -497,7 +324,7 @@ static TIMEOUTS: Block = Block::new(&[
 static UPDATE_RESPONSE: Block = Block::new(&[
     optional("allow_interrupt", Type::Bool),
     required("frequency_in_seconds", Type::Number),
-    optional("message_group", Type::List(&Type::Block(&START_RESPONSE_MESSAGE_GROUP))),
+    optional("message_group", Type::List(&Type::Block(&MESSAGE_GROUP))),
 ]);
 
 static VALUE: Block = Block::new(&[

@@ -35,36 +35,19 @@ static AUDIO_AND_DTMF_INPUT_SPECIFICATION: Block = Block::new(&[
     required("start_timeout_ms", Type::Number),
 ]);
 
-static AUDIO_AND_DTMF_INPUT_SPECIFICATION_AUDIO_SPECIFICATION: Block = Block::new(&[
-    required("end_timeout_ms", Type::Number).undecided(),
-    required("max_length_ms", Type::Number).undecided(),
-]);
-
-static AUDIO_AND_DTMF_INPUT_SPECIFICATION_DTMF_SPECIFICATION: Block = Block::new(&[
-    required("deletion_character", Type::String).undecided(),
-    required("end_character", Type::String).undecided(),
-    required("end_timeout_ms", Type::Number).undecided(),
-    required("max_length", Type::Number).undecided(),
-]);
-
 static AUDIO_SPECIFICATION: Block = Block::new(&[
     required("end_timeout_ms", Type::Number),
     required("max_length_ms", Type::Number),
 ]);
 
 static BUTTON: Block = Block::new(&[
-    required("text", Type::String).undecided(),
-    required("value", Type::String).undecided(),
+    required("text", Type::String),
+    required("value", Type::String),
 ]);
 
 static CONTINUE_RESPONSE: Block = Block::new(&[
     optional("allow_interrupt", Type::Bool),
-    optional("message_group", Type::List(&Type::Block(&CONTINUE_RESPONSE_MESSAGE_GROUP))),
-]);
-
-static CONTINUE_RESPONSE_MESSAGE_GROUP: Block = Block::new(&[
-    optional("message", Type::List(&Type::Block(&MESSAGE_GROUP_MESSAGE))),
-    optional("variation", Type::List(&Type::Block(&MESSAGE_GROUP_MESSAGE))),
+    optional("message_group", Type::List(&Type::Block(&MESSAGE_GROUP))),
 ]);
 
 static CUSTOM_PAYLOAD: Block = Block::new(&[
@@ -100,27 +83,9 @@ static MESSAGE: Block = Block::new(&[
     optional("ssml_message", Type::List(&Type::Block(&CUSTOM_PAYLOAD))),
 ]);
 
-static MESSAGE_CUSTOM_PAYLOAD: Block = Block::new(&[
-    required("value", Type::String).undecided(),
-]);
-
 static MESSAGE_GROUP: Block = Block::new(&[
     optional("message", Type::List(&Type::Block(&MESSAGE))),
     optional("variation", Type::List(&Type::Block(&MESSAGE))),
-]);
-
-static MESSAGE_GROUP_MESSAGE: Block = Block::new(&[
-    optional("custom_payload", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))),
-    optional("image_response_card", Type::List(&Type::Block(&MESSAGE_IMAGE_RESPONSE_CARD))),
-    optional("plain_text_message", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))),
-    optional("ssml_message", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))),
-]);
-
-static MESSAGE_IMAGE_RESPONSE_CARD: Block = Block::new(&[
-    optional("button", Type::List(&Type::Block(&BUTTON))).undecided(),
-    optional("image_url", Type::String).undecided(),
-    optional("subtitle", Type::String).undecided(),
-    required("title", Type::String).undecided(),
 ]);
 
 static MULTIPLE_VALUES_SETTING: Block = Block::new(&[
@@ -139,47 +104,12 @@ static PROMPT_ATTEMPTS_SPECIFICATION: Block = Block::new(&[
     optional("text_input_specification", Type::List(&Type::Block(&TEXT_INPUT_SPECIFICATION))),
 ]);
 
-static PROMPT_ATTEMPTS_SPECIFICATION_ALLOWED_INPUT_TYPES: Block = Block::new(&[
-    required("allow_audio_input", Type::Bool).undecided(),
-    required("allow_dtmf_input", Type::Bool).undecided(),
-]);
-
-static PROMPT_ATTEMPTS_SPECIFICATION_AUDIO_AND_DTMF_INPUT_SPECIFICATION: Block = Block::new(&[
-    optional("audio_specification", Type::List(&Type::Block(&AUDIO_AND_DTMF_INPUT_SPECIFICATION_AUDIO_SPECIFICATION))).undecided(),
-    optional("dtmf_specification", Type::List(&Type::Block(&AUDIO_AND_DTMF_INPUT_SPECIFICATION_DTMF_SPECIFICATION))).undecided(),
-    required("start_timeout_ms", Type::Number).undecided(),
-]);
-
-static PROMPT_ATTEMPTS_SPECIFICATION_TEXT_INPUT_SPECIFICATION: Block = Block::new(&[
-    required("start_timeout_ms", Type::Number).undecided(),
-]);
-
 static PROMPT_SPECIFICATION: Block = Block::new(&[
     optional("allow_interrupt", Type::Bool),
     required("max_retries", Type::Number),
     optional("message_group", Type::List(&Type::Block(&MESSAGE_GROUP))),
     optional("message_selection_strategy", Type::String),
     optional("prompt_attempts_specification", Type::Set(&Type::Block(&PROMPT_ATTEMPTS_SPECIFICATION))),
-]);
-
-static PROMPT_SPECIFICATION_MESSAGE_GROUP: Block = Block::new(&[
-    optional("message", Type::List(&Type::Block(&PROMPT_SPECIFICATION_MESSAGE_GROUP_MESSAGE))),
-    optional("variation", Type::List(&Type::Block(&PROMPT_SPECIFICATION_MESSAGE_GROUP_MESSAGE))),
-]);
-
-static PROMPT_SPECIFICATION_MESSAGE_GROUP_MESSAGE: Block = Block::new(&[
-    optional("custom_payload", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))).undecided(),
-    optional("image_response_card", Type::List(&Type::Block(&MESSAGE_IMAGE_RESPONSE_CARD))).undecided(),
-    optional("plain_text_message", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))).undecided(),
-    optional("ssml_message", Type::List(&Type::Block(&MESSAGE_CUSTOM_PAYLOAD))).undecided(),
-]);
-
-static PROMPT_SPECIFICATION_PROMPT_ATTEMPTS_SPECIFICATION: Block = Block::new(&[
-    optional("allow_interrupt", Type::Bool),
-    optional("allowed_input_types", Type::List(&Type::Block(&PROMPT_ATTEMPTS_SPECIFICATION_ALLOWED_INPUT_TYPES))),
-    optional("audio_and_dtmf_input_specification", Type::List(&Type::Block(&PROMPT_ATTEMPTS_SPECIFICATION_AUDIO_AND_DTMF_INPUT_SPECIFICATION))),
-    required("map_block_key", Type::String),
-    optional("text_input_specification", Type::List(&Type::Block(&PROMPT_ATTEMPTS_SPECIFICATION_TEXT_INPUT_SPECIFICATION))),
 ]);
 
 static SAMPLE_UTTERANCE: Block = Block::new(&[
@@ -198,15 +128,15 @@ static SLOT_SPECIFICATION: Block = Block::new(&[
 
 static SLOT_SPECIFICATION_VALUE_ELICITATION_SETTING: Block = Block::new(&[
     optional("default_value_specification", Type::List(&Type::Block(&DEFAULT_VALUE_SPECIFICATION))),
-    optional("prompt_specification", Type::List(&Type::Block(&VALUE_ELICITATION_SETTING_PROMPT_SPECIFICATION))),
+    optional("prompt_specification", Type::List(&Type::Block(&PROMPT_SPECIFICATION))),
     optional("sample_utterance", Type::List(&Type::Block(&SAMPLE_UTTERANCE))),
-    optional("wait_and_continue_specification", Type::List(&Type::Block(&VALUE_ELICITATION_SETTING_WAIT_AND_CONTINUE_SPECIFICATION))),
+    optional("wait_and_continue_specification", Type::List(&Type::Block(&WAIT_AND_CONTINUE_SPECIFICATION))),
 ]);
 
 static STILL_WAITING_RESPONSE: Block = Block::new(&[
     optional("allow_interrupt", Type::Bool),
     required("frequency_in_seconds", Type::Number),
-    optional("message_group", Type::List(&Type::Block(&CONTINUE_RESPONSE_MESSAGE_GROUP))),
+    optional("message_group", Type::List(&Type::Block(&MESSAGE_GROUP))),
     required("timeout_in_seconds", Type::Number),
 ]);
 
@@ -234,41 +164,9 @@ static VALUE_ELICITATION_SETTING: Block = Block::new(&[
     optional("wait_and_continue_specification", Type::List(&Type::Block(&WAIT_AND_CONTINUE_SPECIFICATION))),
 ]);
 
-static VALUE_ELICITATION_SETTING_PROMPT_SPECIFICATION: Block = Block::new(&[
-    optional("allow_interrupt", Type::Bool),
-    required("max_retries", Type::Number),
-    optional("message_group", Type::List(&Type::Block(&PROMPT_SPECIFICATION_MESSAGE_GROUP))),
-    optional("message_selection_strategy", Type::String),
-    optional("prompt_attempts_specification", Type::Set(&Type::Block(&PROMPT_SPECIFICATION_PROMPT_ATTEMPTS_SPECIFICATION))),
-]);
-
-static VALUE_ELICITATION_SETTING_WAIT_AND_CONTINUE_SPECIFICATION: Block = Block::new(&[
-    optional("active", Type::Bool),
-    optional("continue_response", Type::List(&Type::Block(&WAIT_AND_CONTINUE_SPECIFICATION_CONTINUE_RESPONSE))),
-    optional("still_waiting_response", Type::List(&Type::Block(&WAIT_AND_CONTINUE_SPECIFICATION_STILL_WAITING_RESPONSE))),
-    optional("waiting_response", Type::List(&Type::Block(&WAIT_AND_CONTINUE_SPECIFICATION_CONTINUE_RESPONSE))),
-]);
-
 static WAIT_AND_CONTINUE_SPECIFICATION: Block = Block::new(&[
     optional("active", Type::Bool),
     optional("continue_response", Type::List(&Type::Block(&CONTINUE_RESPONSE))),
     optional("still_waiting_response", Type::List(&Type::Block(&STILL_WAITING_RESPONSE))),
     optional("waiting_response", Type::List(&Type::Block(&CONTINUE_RESPONSE))),
-]);
-
-static WAIT_AND_CONTINUE_SPECIFICATION_CONTINUE_RESPONSE: Block = Block::new(&[
-    optional("allow_interrupt", Type::Bool),
-    optional("message_group", Type::List(&Type::Block(&WAIT_AND_CONTINUE_SPECIFICATION_CONTINUE_RESPONSE_MESSAGE_GROUP))),
-]);
-
-static WAIT_AND_CONTINUE_SPECIFICATION_CONTINUE_RESPONSE_MESSAGE_GROUP: Block = Block::new(&[
-    optional("message", Type::List(&Type::Block(&PROMPT_SPECIFICATION_MESSAGE_GROUP_MESSAGE))).undecided(),
-    optional("variation", Type::List(&Type::Block(&PROMPT_SPECIFICATION_MESSAGE_GROUP_MESSAGE))).undecided(),
-]);
-
-static WAIT_AND_CONTINUE_SPECIFICATION_STILL_WAITING_RESPONSE: Block = Block::new(&[
-    optional("allow_interrupt", Type::Bool),
-    required("frequency_in_seconds", Type::Number),
-    optional("message_group", Type::List(&Type::Block(&WAIT_AND_CONTINUE_SPECIFICATION_CONTINUE_RESPONSE_MESSAGE_GROUP))),
-    required("timeout_in_seconds", Type::Number),
 ]);

@@ -111,13 +111,8 @@ static TAG_CRITERION: Block = Block::new(&[
 static TAG_SCOPE_TERM: Block = Block::new(&[
     computed("comparator", Type::String).replaces(),
     computed("key", Type::String).replaces(),
-    computed("tag_values", Type::List(&Type::Block(&TAG_SCOPE_TERM_TAG_VALUES))),
+    computed("tag_values", Type::List(&Type::Block(&TAG_VALUES))),
     computed("target", Type::String).undecided(),
-]);
-
-static TAG_SCOPE_TERM_TAG_VALUES: Block = Block::new(&[
-    computed("key", Type::String).undecided(),
-    computed("value", Type::String).undecided(),
 ]);
 
 static TAG_VALUES: Block = Block::new(&[

@@ -72,7 +72,7 @@ static ARCHIVE_OUTPUT_SETTINGS: Block = Block::new(&[
 ]);
 
 static ARCHIVE_S3_SETTINGS: Block = Block::new(&[
-    optional("canned_acl", Type::String).undecided().exact(),
+    optional("canned_acl", Type::String),
 ]);
 
 static AUDIO_DESCRIPTIONS: Block = Block::new(&[
@@ -106,10 +106,10 @@ static AUDIO_NORMALIZATION_SETTINGS: Block = Block::new(&[
 ]);
 
 static AUDIO_ONLY_HLS_SETTINGS: Block = Block::new(&[
-    computed("audio_group_id", Type::String).undecided(),
-    optional("audio_only_image", Type::List(&Type::Block(&KEY_PROVIDER_SERVER))).undecided(),
-    computed("audio_track_type", Type::String).undecided(),
-    computed("segment_type", Type::String).undecided(),
+    computed("audio_group_id", Type::String),
+    optional("audio_only_image", Type::List(&Type::Block(&AVAIL_BLANKING_IMAGE))),
+    computed("audio_track_type", Type::String),
+    computed("segment_type", Type::String),
 ]);
 
 static AUDIO_PID_SELECTION: Block = Block::new(&[
@@ -232,8 +232,8 @@ static COLOR_SPACE_SETTINGS: Block = Block::new(&[
 ]);
 
 static CONTAINER_SETTINGS: Block = Block::new(&[
-    optional("m2ts_settings", Type::List(&Type::Block(&M2TS_SETTINGS))).undecided(),
-    optional("raw_settings", Type::List(&Type::Block(&PASS_THROUGH_SETTINGS))).undecided(),
+    optional("m2ts_settings", Type::List(&Type::Block(&M2TS_SETTINGS))),
+    optional("raw_settings", Type::List(&Type::Block(&PASS_THROUGH_SETTINGS))),
 ]);
 
 static DESTINATION: Block = Block::new(&[
@@ -264,20 +264,20 @@ static DESTINATION_SETTINGS: Block = Block::new(&[
 ]);
 
 static DOLBY_E_DECODE: Block = Block::new(&[
-    required("program_selection", Type::String).undecided(),
+    required("program_selection", Type::String),
 ]);
 
 static DVB_NIT_SETTINGS: Block = Block::new(&[
-    required("network_id", Type::Number).undecided(),
-    required("network_name", Type::String).undecided(),
-    optional("rep_interval", Type::Number).undecided().exact(),
+    required("network_id", Type::Number),
+    required("network_name", Type::String),
+    optional("rep_interval", Type::Number),
 ]);
 
 static DVB_SDT_SETTINGS: Block = Block::new(&[
-    optional("output_sdt", Type::String).undecided().exact(),
-    optional("rep_interval", Type::Number).undecided().exact(),
-    optional("service_name", Type::String).undecided().exact(),
-    optional("service_provider_name", Type::String).undecided().exact(),
+    optional("output_sdt", Type::String),
+    optional("rep_interval", Type::Number),
+    optional("service_name", Type::String),
+    optional("service_provider_name", Type::String),
 ]);
 
 static DVB_SUB_DESTINATION_SETTINGS: Block = Block::new(&[
@@ -306,7 +306,7 @@ static DVB_SUB_SOURCE_SETTINGS: Block = Block::new(&[
 ]);
 
 static DVB_TDT_SETTINGS: Block = Block::new(&[
-    optional("rep_interval", Type::Number).undecided().exact(),
+    optional("rep_interval", Type::Number),
 ]);
 
 static EAC3_ATMOS_SETTINGS: Block = Block::new(&[
@@ -378,9 +378,9 @@ static FAILOVER_CONDITION_SETTINGS: Block = Block::new(&[
 ]);
 
 static FEC_OUTPUT_SETTINGS: Block = Block::new(&[
-    computed("column_depth", Type::Number).undecided(),
-    computed("include_fec", Type::String).undecided(),
-    computed("row_length", Type::Number).undecided(),
+    computed("column_depth", Type::Number),
+    computed("include_fec", Type::String),
+    computed("row_length", Type::Number),
 ]);
 
 static FILTER_SETTINGS: Block = Block::new(&[
@@ -388,9 +388,9 @@ static FILTER_SETTINGS: Block = Block::new(&[
 ]);
 
 static FMP4_HLS_SETTINGS: Block = Block::new(&[
-    computed("audio_rendition_sets", Type::String).undecided(),
-    computed("nielsen_id3_behavior", Type::String).undecided(),
-    computed("timed_metadata_behavior", Type::String).undecided(),
+    computed("audio_rendition_sets", Type::String),
+    computed("nielsen_id3_behavior", Type::String),
+    computed("timed_metadata_behavior", Type::String),
 ]);
 
 static FRAME_CAPTURE_CDN_SETTINGS: Block = Block::new(&[
@@ -504,25 +504,25 @@ static H265_SETTINGS: Block = Block::new(&[
 ]);
 
 static HDR10_SETTINGS: Block = Block::new(&[
-    optional("max_cll", Type::Number).undecided().exact(),
-    optional("max_fall", Type::Number).undecided().exact(),
+    optional("max_cll", Type::Number).default("0"),
+    optional("max_fall", Type::Number).default("0"),
 ]);
 
 static HLS_AKAMAI_SETTINGS: Block = Block::new(&[
-    optional("connection_retry_interval", Type::Number).undecided().exact(),
-    optional("filecache_duration", Type::Number).undecided().exact(),
-    computed("http_transfer_mode", Type::String).undecided(),
-    optional("num_retries", Type::Number).undecided().exact(),
-    optional("restart_delay", Type::Number).undecided().exact(),
-    computed("salt", Type::String).undecided(),
-    computed("token", Type::String).undecided(),
+    optional("connection_retry_interval", Type::Number),
+    optional("filecache_duration", Type::Number),
+    computed("http_transfer_mode", Type::String),
+    optional("num_retries", Type::Number),
+    optional("restart_delay", Type::Number),
+    computed("salt", Type::String),
+    computed("token", Type::String),
 ]);
 
 static HLS_BASIC_PUT_SETTINGS: Block = Block::new(&[
-    optional("connection_retry_interval", Type::Number).undecided().exact(),
-    optional("filecache_duration", Type::Number).undecided().exact(),
-    optional("num_retries", Type::Number).undecided().exact(),
-    optional("restart_delay", Type::Number).undecided().exact(),
+    optional("connection_retry_interval", Type::Number),
+    optional("filecache_duration", Type::Number),
+    optional("num_retries", Type::Number),
+    optional("restart_delay", Type::Number),
 ]);
 
 static HLS_CDN_SETTINGS: Block = Block::new(&[
@@ -587,11 +587,11 @@ static HLS_INPUT_SETTINGS: Block = Block::new(&[
 ]);
 
 static HLS_MEDIA_STORE_SETTINGS: Block = Block::new(&[
-    optional("connection_retry_interval", Type::Number).undecided().exact(),
-    optional("filecache_duration", Type::Number).undecided().exact(),
-    computed("media_store_storage_class", Type::String).undecided(),
-    optional("num_retries", Type::Number).undecided().exact(),
-    optional("restart_delay", Type::Number).undecided().exact(),
+    optional("connection_retry_interval", Type::Number),
+    optional("filecache_duration", Type::Number),
+    computed("media_store_storage_class", Type::String),
+    optional("num_retries", Type::Number),
+    optional("restart_delay", Type::Number),
 ]);
 
 static HLS_OUTPUT_SETTINGS: Block = Block::new(&[
@@ -602,18 +602,18 @@ static HLS_OUTPUT_SETTINGS: Block = Block::new(&[
 ]);
 
 static HLS_SETTINGS: Block = Block::new(&[
-    optional("audio_only_hls_settings", Type::List(&Type::Block(&AUDIO_ONLY_HLS_SETTINGS))).undecided(),
-    optional("fmp4_hls_settings", Type::List(&Type::Block(&FMP4_HLS_SETTINGS))).undecided(),
-    optional("frame_capture_hls_settings", Type::List(&Type::Block(&PASS_THROUGH_SETTINGS))).undecided(),
-    optional("standard_hls_settings", Type::List(&Type::Block(&STANDARD_HLS_SETTINGS))).undecided(),
+    optional("audio_only_hls_settings", Type::List(&Type::Block(&AUDIO_ONLY_HLS_SETTINGS))),
+    optional("fmp4_hls_settings", Type::List(&Type::Block(&FMP4_HLS_SETTINGS))),
+    optional("frame_capture_hls_settings", Type::List(&Type::Block(&PASS_THROUGH_SETTINGS))),
+    optional("standard_hls_settings", Type::List(&Type::Block(&STANDARD_HLS_SETTINGS))),
 ]);
 
 static HLS_WEBDAV_SETTINGS: Block = Block::new(&[
-    optional("connection_retry_interval", Type::Number).undecided().exact(),
-    optional("filecache_duration", Type::Number).undecided().exact(),
-    computed("http_transfer_mode", Type::String).undecided(),
-    optional("num_retries", Type::Number).undecided().exact(),
-    optional("restart_delay", Type::Number).undecided().exact(),
+    optional("connection_retry_interval", Type::Number),
+    optional("filecache_duration", Type::Number),
+    computed("http_transfer_mode", Type::String),
+    optional("num_retries", Type::Number),
+    optional("restart_delay", Type::Number),
 ]);
 
 static INPUT_ATTACHMENTS: Block = Block::new(&[
@@ -660,84 +660,78 @@ static INPUT_SPECIFICATION: Block = Block::new(&[
     required("maximum_bitrate", Type::String),
 ]);
 
-static KEY_PROVIDER_SERVER: Block = Block::new(&[
-    computed("password_param", Type::String).undecided(),
-    required("uri", Type::String).undecided(),
-    computed("username", Type::String).undecided(),
-]);
-
 static KEY_PROVIDER_SETTINGS: Block = Block::new(&[
     optional("static_key_settings", Type::List(&Type::Block(&STATIC_KEY_SETTINGS))),
 ]);
 
 static M2TS_SETTINGS: Block = Block::new(&[
-    computed("absent_input_audio_behavior", Type::String).undecided(),
-    optional("arib", Type::String).undecided().exact(),
-    computed("arib_captions_pid", Type::String).undecided(),
-    optional("arib_captions_pid_control", Type::String).undecided().exact(),
-    optional("audio_buffer_model", Type::String).undecided().exact(),
-    optional("audio_frames_per_pes", Type::Number).undecided().exact(),
-    computed("audio_pids", Type::String).undecided(),
-    optional("audio_stream_type", Type::String).undecided().exact(),
-    optional("bitrate", Type::Number).undecided().exact(),
-    optional("buffer_model", Type::String).undecided().exact(),
-    optional("cc_descriptor", Type::String).undecided().exact(),
-    optional("dvb_nit_settings", Type::List(&Type::Block(&DVB_NIT_SETTINGS))).undecided(),
-    optional("dvb_sdt_settings", Type::List(&Type::Block(&DVB_SDT_SETTINGS))).undecided(),
-    computed("dvb_sub_pids", Type::String).undecided(),
-    optional("dvb_tdt_settings", Type::List(&Type::Block(&DVB_TDT_SETTINGS))).undecided(),
-    computed("dvb_teletext_pid", Type::String).undecided(),
-    optional("ebif", Type::String).undecided().exact(),
-    optional("ebp_audio_interval", Type::String).undecided().exact(),
-    optional("ebp_lookahead_ms", Type::Number).undecided().exact(),
-    optional("ebp_placement", Type::String).undecided().exact(),
-    optional("ecm_pid", Type::String).undecided().exact(),
-    optional("es_rate_in_pes", Type::String).undecided().exact(),
-    computed("etv_platform_pid", Type::String).undecided(),
-    computed("etv_signal_pid", Type::String).undecided(),
-    optional("fragment_time", Type::Number).undecided().exact(),
-    optional("klv", Type::String).undecided().exact(),
-    computed("klv_data_pids", Type::String).undecided(),
-    optional("nielsen_id3_behavior", Type::String).undecided().exact(),
-    optional("null_packet_bitrate", Type::Number).undecided().exact(),
-    optional("pat_interval", Type::Number).undecided().exact(),
-    optional("pcr_control", Type::String).undecided().exact(),
-    optional("pcr_period", Type::Number).undecided().exact(),
-    optional("pcr_pid", Type::String).undecided().exact(),
-    optional("pmt_interval", Type::Number).undecided().exact(),
-    computed("pmt_pid", Type::String).undecided(),
-    optional("program_num", Type::Number).undecided().exact(),
-    optional("rate_mode", Type::String).undecided().exact(),
-    computed("scte27_pids", Type::String).undecided(),
-    optional("scte35_control", Type::String).undecided().exact(),
-    computed("scte35_pid", Type::String).undecided(),
-    optional("segmentation_markers", Type::String).undecided().exact(),
-    optional("segmentation_style", Type::String).undecided().exact(),
-    optional("segmentation_time", Type::Number).undecided().exact(),
-    optional("timed_metadata_behavior", Type::String).undecided().exact(),
-    computed("timed_metadata_pid", Type::String).undecided(),
-    optional("transport_stream_id", Type::Number).undecided().exact(),
-    computed("video_pid", Type::String).undecided(),
+    computed("absent_input_audio_behavior", Type::String),
+    optional("arib", Type::String),
+    computed("arib_captions_pid", Type::String),
+    optional("arib_captions_pid_control", Type::String),
+    optional("audio_buffer_model", Type::String),
+    optional("audio_frames_per_pes", Type::Number),
+    computed("audio_pids", Type::String),
+    optional("audio_stream_type", Type::String),
+    optional("bitrate", Type::Number),
+    optional("buffer_model", Type::String),
+    optional("cc_descriptor", Type::String),
+    optional("dvb_nit_settings", Type::List(&Type::Block(&DVB_NIT_SETTINGS))),
+    optional("dvb_sdt_settings", Type::List(&Type::Block(&DVB_SDT_SETTINGS))),
+    computed("dvb_sub_pids", Type::String),
+    optional("dvb_tdt_settings", Type::List(&Type::Block(&DVB_TDT_SETTINGS))),
+    computed("dvb_teletext_pid", Type::String),
+    optional("ebif", Type::String),
+    optional("ebp_audio_interval", Type::String),
+    optional("ebp_lookahead_ms", Type::Number),
+    optional("ebp_placement", Type::String),
+    optional("ecm_pid", Type::String),
+    optional("es_rate_in_pes", Type::String),
+    computed("etv_platform_pid", Type::String),
+    computed("etv_signal_pid", Type::String),
+    optional("fragment_time", Type::Number),
+    optional("klv", Type::String),
+    computed("klv_data_pids", Type::String),
+    optional("nielsen_id3_behavior", Type::String),
+    optional("null_packet_bitrate", Type::Number),
+    optional("pat_interval", Type::Number),
+    optional("pcr_control", Type::String),
+    optional("pcr_period", Type::Number),
+    optional("pcr_pid", Type::String),
+    optional("pmt_interval", Type::Number),
+    computed("pmt_pid", Type::String),
+    optional("program_num", Type::Number),
+    optional("rate_mode", Type::String),
+    computed("scte27_pids", Type::String),
+    optional("scte35_control", Type::String),
+    computed("scte35_pid", Type::String),
+    optional("segmentation_markers", Type::String),
+    optional("segmentation_style", Type::String),
+    optional("segmentation_time", Type::Number),
+    optional("timed_metadata_behavior", Type::String),
+    computed("timed_metadata_pid", Type::String),
+    optional("transport_stream_id", Type::Number),
+    computed("video_pid", Type::String),
 ]);
 
 static M3U8_SETTINGS: Block = Block::new(&[
-    computed("audio_frames_per_pes", Type::Number).undecided(),
-    computed("audio_pids", Type::String).undecided(),
-    computed("ecm_pid", Type::String).undecided(),
-    computed("nielsen_id3_behavior", Type::String).undecided(),
-    computed("pat_interval", Type::Number).undecided(),
-    computed("pcr_control", Type::String).undecided(),
-    computed("pcr_period", Type::Number).undecided(),
-    computed("pcr_pid", Type::String).undecided(),
-    computed("pmt_interval", Type::Number).undecided(),
-    computed("pmt_pid", Type::String).undecided(),
-    computed("program_num", Type::Number).undecided(),
-    computed("scte35_behavior", Type::String).undecided(),
-    computed("scte35_pid", Type::String).undecided(),
-    computed("timed_metadata_behavior", Type::String).undecided(),
-    computed("timed_metadata_pid", Type::String).undecided(),
-    computed("transport_stream_id", Type::Number).undecided(),
-    computed("video_pid", Type::String).undecided(),
+    computed("audio_frames_per_pes", Type::Number),
+    computed("audio_pids", Type::String),
+    computed("ecm_pid", Type::String),
+    computed("nielsen_id3_behavior", Type::String),
+    computed("pat_interval", Type::Number),
+    computed("pcr_control", Type::String),
+    computed("pcr_period", Type::Number),
+    computed("pcr_pid", Type::String),
+    computed("pmt_interval", Type::Number),
+    computed("pmt_pid", Type::String),
+    computed("program_num", Type::Number),
+    computed("scte35_behavior", Type::String),
+    computed("scte35_pid", Type::String),
+    computed("timed_metadata_behavior", Type::String),
+    computed("timed_metadata_pid", Type::String),
+    computed("transport_stream_id", Type::Number),
+    computed("video_pid", Type::String),
 ]);
 
 static MAINTENANCE: Block = Block::new(&[
@@ -793,14 +787,6 @@ static MS_SMOOTH_GROUP_SETTINGS: Block = Block::new(&[
 static MS_SMOOTH_OUTPUT_SETTINGS: Block = Block::new(&[
     computed("h265_packaging_type", Type::String),
     computed("name_modifier", Type::String),
-]);
-
-static MULTIPLEX_OUTPUT_SETTINGS: Block = Block::new(&[
-    required("destination", Type::List(&Type::Block(&MULTIPLEX_OUTPUT_SETTINGS_DESTINATION))),
-]);
-
-static MULTIPLEX_OUTPUT_SETTINGS_DESTINATION: Block = Block::new(&[
-    required("destination_ref_id", Type::String).undecided(),
 ]);
 
 static MULTIPLEX_SETTINGS: Block = Block::new(&[
@@ -861,10 +847,10 @@ static OUTPUT_GROUP_SETTINGS: Block = Block::new(&[
 ]);
 
 static OUTPUT_RECTANGLE: Block = Block::new(&[
-    required("height", Type::Number).undecided(),
-    required("left_offset", Type::Number).undecided(),
-    required("top_offset", Type::Number).undecided(),
-    required("width", Type::Number).undecided(),
+    required("height", Type::Number),
+    required("left_offset", Type::Number),
+    required("top_offset", Type::Number),
+    required("width", Type::Number),
 ]);
 
 static OUTPUT_SETTINGS: Block = Block::new(&[
@@ -873,7 +859,7 @@ static OUTPUT_SETTINGS: Block = Block::new(&[
     optional("hls_output_settings", Type::List(&Type::Block(&HLS_OUTPUT_SETTINGS))),
     optional("media_package_output_settings", Type::List(&Type::Block(&PASS_THROUGH_SETTINGS))),
     optional("ms_smooth_output_settings", Type::List(&Type::Block(&MS_SMOOTH_OUTPUT_SETTINGS))),
-    optional("multiplex_output_settings", Type::List(&Type::Block(&MULTIPLEX_OUTPUT_SETTINGS))),
+    optional("multiplex_output_settings", Type::List(&Type::Block(&MEDIA_PACKAGE_GROUP_SETTINGS))),
     optional("rtmp_output_settings", Type::List(&Type::Block(&RTMP_OUTPUT_SETTINGS))),
     optional("udp_output_settings", Type::List(&Type::Block(&UDP_OUTPUT_SETTINGS))),
 ]);
@@ -900,7 +886,7 @@ static RTMP_GROUP_SETTINGS: Block = Block::new(&[
 static RTMP_OUTPUT_SETTINGS: Block = Block::new(&[
     computed("certificate_mode", Type::String),
     computed("connection_retry_interval", Type::Number),
-    required("destination", Type::List(&Type::Block(&MULTIPLEX_OUTPUT_SETTINGS_DESTINATION))),
+    required("destination", Type::List(&Type::Block(&DESTINATION))),
     computed("num_retries", Type::Number),
 ]);
 
@@ -924,13 +910,13 @@ static SETTINGS: Block = Block::new(&[
 ]);
 
 static STANDARD_HLS_SETTINGS: Block = Block::new(&[
-    computed("audio_rendition_sets", Type::String).undecided(),
-    required("m3u8_settings", Type::List(&Type::Block(&M3U8_SETTINGS))).undecided(),
+    computed("audio_rendition_sets", Type::String),
+    required("m3u8_settings", Type::List(&Type::Block(&M3U8_SETTINGS))),
 ]);
 
 static STATIC_KEY_SETTINGS: Block = Block::new(&[
-    optional("key_provider_server", Type::List(&Type::Block(&KEY_PROVIDER_SERVER))).undecided(),
-    required("static_key_value", Type::String).undecided(),
+    optional("key_provider_server", Type::List(&Type::Block(&AVAIL_BLANKING_IMAGE))),
+    required("static_key_value", Type::String),
 ]);
 
 static TELETEXT_SOURCE_SETTINGS: Block = Block::new(&[
@@ -939,8 +925,8 @@ static TELETEXT_SOURCE_SETTINGS: Block = Block::new(&[
 ]);
 
 static TEMPORAL_FILTER_SETTINGS: Block = Block::new(&[
-    optional("post_filter_sharpening", Type::String).undecided().exact(),
-    optional("strength", Type::String).undecided().exact(),
+    optional("post_filter_sharpening", Type::String),
+    optional("strength", Type::String),
 ]);
 
 static TIMECODE_BURNIN_SETTINGS: Block = Block::new(&[
@@ -961,7 +947,7 @@ static TIMEOUTS: Block = Block::new(&[
 ]);
 
 static TRACKS: Block = Block::new(&[
-    required("track", Type::Number).undecided(),
+    required("track", Type::Number),
 ]);
 
 static TTML_DESTINATION_SETTINGS: Block = Block::new(&[
@@ -977,12 +963,12 @@ static UDP_GROUP_SETTINGS: Block = Block::new(&[
 static UDP_OUTPUT_SETTINGS: Block = Block::new(&[
     computed("buffer_msec", Type::Number),
     required("container_settings", Type::List(&Type::Block(&UDP_OUTPUT_SETTINGS_CONTAINER_SETTINGS))),
-    required("destination", Type::List(&Type::Block(&MULTIPLEX_OUTPUT_SETTINGS_DESTINATION))),
+    required("destination", Type::List(&Type::Block(&DESTINATION))),
     optional("fec_output_settings", Type::List(&Type::Block(&FEC_OUTPUT_SETTINGS))),
 ]);
 
 static UDP_OUTPUT_SETTINGS_CONTAINER_SETTINGS: Block = Block::new(&[
-    optional("m2ts_settings", Type::List(&Type::Block(&M2TS_SETTINGS))).undecided(),
+    optional("m2ts_settings", Type::List(&Type::Block(&M2TS_SETTINGS))),
 ]);
 
 static VIDEO_BLACK_SETTINGS: Block = Block::new(&[

@@ -33,16 +33,16 @@ static CUSTOM_ACTION: Block = Block::new(&[
 ]);
 
 static DESTINATION: Block = Block::new(&[
-    required("address_definition", Type::String).undecided(),
+    required("address_definition", Type::String),
 ]);
 
 static DESTINATION_PORT: Block = Block::new(&[
-    required("from_port", Type::Number).undecided(),
-    optional("to_port", Type::Number).undecided().exact(),
+    required("from_port", Type::Number),
+    optional("to_port", Type::Number),
 ]);
 
 static DIMENSION: Block = Block::new(&[
-    required("value", Type::String).undecided(),
+    required("value", Type::String).replaces(),
 ]);
 
 static ENCRYPTION_CONFIGURATION: Block = Block::new(&[
@@ -78,12 +78,12 @@ static IP_SET_REFERENCES: Block = Block::new(&[
 ]);
 
 static MATCH_ATTRIBUTES: Block = Block::new(&[
-    optional("destination", Type::Set(&Type::Block(&DESTINATION))).undecided(),
-    optional("destination_port", Type::Set(&Type::Block(&DESTINATION_PORT))).undecided(),
-    optional("protocols", Type::Set(&Type::Number)).undecided(),
-    optional("source", Type::Set(&Type::Block(&DESTINATION))).undecided(),
-    optional("source_port", Type::Set(&Type::Block(&DESTINATION_PORT))).undecided(),
-    optional("tcp_flag", Type::Set(&Type::Block(&TCP_FLAG))).undecided(),
+    optional("destination", Type::Set(&Type::Block(&DESTINATION))),
+    optional("destination_port", Type::Set(&Type::Block(&DESTINATION_PORT))),
+    optional("protocols", Type::Set(&Type::Number)),
+    optional("source", Type::Set(&Type::Block(&DESTINATION))),
+    optional("source_port", Type::Set(&Type::Block(&DESTINATION_PORT))),
+    optional("tcp_flag", Type::Set(&Type::Block(&TCP_FLAG))),
 ]);
 
 static PORT_SETS: Block = Block::new(&[
@@ -92,7 +92,7 @@ static PORT_SETS: Block = Block::new(&[
 ]);
 
 static PUBLISH_METRIC_ACTION: Block = Block::new(&[
-    required("dimension", Type::Set(&Type::Block(&DIMENSION))).undecided(),
+    required("dimension", Type::Set(&Type::Block(&DIMENSION))).replaces(),
 ]);
 
 static REFERENCE_SETS: Block = Block::new(&[
@@ -155,6 +155,6 @@ static STATELESS_RULES_AND_CUSTOM_ACTIONS: Block = Block::new(&[
 ]);
 
 static TCP_FLAG: Block = Block::new(&[
-    required("flags", Type::Set(&Type::String)).undecided(),
-    optional("masks", Type::Set(&Type::String)).undecided(),
+    required("flags", Type::Set(&Type::String)),
+    optional("masks", Type::Set(&Type::String)),
 ]);

@@ -14,7 +14,7 @@ static FIELDS: Block = Block::new(&[
     output("arn", Type::String),
     computed("aws_account_id", Type::String).replaces(),
     output("created_time", Type::String),
-    optional("dashboard_id", Type::String).replaces().autoname(&[Naming::Charset("a-zA-Z0-9-"), Naming::FirstCharset("a-zA-Z"), Naming::MaxLength(63), Naming::ReservedPrefixes(&["aws_"]), Naming::Lower, Naming::Truncate, Naming::OwnName]),
+    required("dashboard_id", Type::String).replaces(),
     computed("dashboard_publish_options", Type::List(&Type::Block(&DASHBOARD_PUBLISH_OPTIONS))),
     optional("definition", Type::List(&Type::Block(&DEFINITION))),
     computed("id", Type::String),
@@ -44,10 +44,10 @@ static ACTIONS: Block = Block::new(&[
 ]);
 
 static ACTION_OPERATIONS: Block = Block::new(&[
-    optional("filter_operation", Type::List(&Type::Block(&FILTER_OPERATION))).undecided(),
-    optional("navigation_operation", Type::List(&Type::Block(&NAVIGATION_OPERATION))).undecided(),
-    optional("set_parameters_operation", Type::List(&Type::Block(&SET_PARAMETERS_OPERATION))).undecided(),
-    optional("url_operation", Type::List(&Type::Block(&URL_OPERATION))).undecided(),
+    optional("filter_operation", Type::List(&Type::Block(&FILTER_OPERATION))),
+    optional("navigation_operation", Type::List(&Type::Block(&NAVIGATION_OPERATION))),
+    optional("set_parameters_operation", Type::List(&Type::Block(&SET_PARAMETERS_OPERATION))),
+    optional("url_operation", Type::List(&Type::Block(&URL_OPERATION))),
 ]);
 
 static AD_HOC_FILTERING_OPTION: Block = Block::new(&[
@@ -55,7 +55,7 @@ static AD_HOC_FILTERING_OPTION: Block = Block::new(&[
 ]);
 
 static AFTER: Block = Block::new(&[
-    optional("status", Type::String).undecided().exact(),
+    optional("status", Type::String),
 ]);
 
 static AGGREGATION_FUNCTION: Block = Block::new(&[
@@ -65,20 +65,9 @@ static AGGREGATION_FUNCTION: Block = Block::new(&[
 ]);
 
 static AGGREGATION_SORT_CONFIGURATION: Block = Block::new(&[
-    required("aggregation_function", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_AGGREGATION_FUNCTION))),
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))),
+    required("aggregation_function", Type::List(&Type::Block(&AGGREGATION_FUNCTION))),
+    required("column", Type::List(&Type::Block(&COLUMN))),
     required("sort_direction", Type::String),
-]);
-
-static AGGREGATION_SORT_CONFIGURATION_AGGREGATION_FUNCTION: Block = Block::new(&[
-    optional("categorical_aggregation_function", Type::String).undecided().exact(),
-    optional("date_aggregation_function", Type::String).undecided().exact(),
-    optional("numerical_aggregation_function", Type::List(&Type::Block(&NUMERICAL_AGGREGATION_FUNCTION))).undecided(),
-]);
-
-static AGGREGATION_SORT_CONFIGURATION_COLUMN: Block = Block::new(&[
-    required("column_name", Type::String).undecided(),
-    required("data_set_identifier", Type::String).undecided(),
 ]);
 
 static ANALYSIS_DEFAULTS: Block = Block::new(&[
@@ -91,40 +80,40 @@ static ANCHOR_DATE_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static APPLY_TO: Block = Block::new(&[
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("field_id", Type::String).undecided(),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("field_id", Type::String),
 ]);
 
 static ARC: Block = Block::new(&[
-    optional("arc_angle", Type::Number).undecided().exact(),
-    optional("arc_thickness", Type::String).undecided().exact(),
+    optional("arc_angle", Type::Number),
+    optional("arc_thickness", Type::String),
 ]);
 
 static ARC_AXIS: Block = Block::new(&[
-    optional("range", Type::List(&Type::Block(&RANGE))).undecided(),
-    optional("reserve_range", Type::Number).undecided().exact(),
+    optional("range", Type::List(&Type::Block(&RANGE))),
+    optional("reserve_range", Type::Number),
 ]);
 
 static ARC_OPTIONS: Block = Block::new(&[
-    optional("arc_thickness", Type::String).undecided().exact(),
+    optional("arc_thickness", Type::String),
 ]);
 
 static AXIS_LABEL_OPTIONS: Block = Block::new(&[
-    optional("apply_to", Type::List(&Type::Block(&APPLY_TO))).undecided(),
-    optional("custom_label", Type::String).undecided().exact(),
-    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
+    optional("apply_to", Type::List(&Type::Block(&APPLY_TO))),
+    optional("custom_label", Type::String),
+    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
 ]);
 
 static BACKGROUND_STYLE: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("color", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static BAR_CHART_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("colors", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("small_multiples", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("category", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("colors", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("small_multiples", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static BAR_CHART_VISUAL: Block = Block::new(&[
@@ -137,53 +126,53 @@ static BAR_CHART_VISUAL: Block = Block::new(&[
 ]);
 
 static BASE_SERIES_SETTINGS: Block = Block::new(&[
-    optional("area_style_settings", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
+    optional("area_style_settings", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))),
 ]);
 
 static BIN_COUNT: Block = Block::new(&[
-    optional("value", Type::Number).undecided().exact(),
+    optional("value", Type::Number),
 ]);
 
 static BIN_OPTIONS: Block = Block::new(&[
-    optional("bin_count", Type::List(&Type::Block(&BIN_COUNT))).undecided(),
-    optional("bin_width", Type::List(&Type::Block(&BIN_WIDTH))).undecided(),
-    optional("selected_bin_type", Type::String).undecided().exact(),
-    optional("start_value", Type::Number).undecided().exact(),
+    optional("bin_count", Type::List(&Type::Block(&BIN_COUNT))),
+    optional("bin_width", Type::List(&Type::Block(&BIN_WIDTH))),
+    optional("selected_bin_type", Type::String),
+    optional("start_value", Type::Number),
 ]);
 
 static BIN_WIDTH: Block = Block::new(&[
-    optional("bin_count_limit", Type::Number).undecided().exact(),
-    optional("value", Type::Number).undecided().exact(),
+    optional("bin_count_limit", Type::Number),
+    optional("value", Type::Number),
 ]);
 
 static BODY_SECTIONS: Block = Block::new(&[
-    required("content", Type::List(&Type::Block(&CONTENT))).undecided(),
-    optional("page_break_configuration", Type::List(&Type::Block(&PAGE_BREAK_CONFIGURATION))).undecided(),
-    required("section_id", Type::String).undecided(),
-    optional("style", Type::List(&Type::Block(&STYLE))).undecided(),
+    required("content", Type::List(&Type::Block(&CONTENT))),
+    optional("page_break_configuration", Type::List(&Type::Block(&PAGE_BREAK_CONFIGURATION))),
+    required("section_id", Type::String),
+    optional("style", Type::List(&Type::Block(&STYLE))),
 ]);
 
 static BORDER: Block = Block::new(&[
-    optional("side_specific_border", Type::List(&Type::Block(&SIDE_SPECIFIC_BORDER))).undecided(),
-    required("uniform_border", Type::List(&Type::Block(&UNIFORM_BORDER))).undecided(),
+    optional("side_specific_border", Type::List(&Type::Block(&SIDE_SPECIFIC_BORDER))),
+    required("uniform_border", Type::List(&Type::Block(&UNIFORM_BORDER))),
 ]);
 
 static BOUNDS: Block = Block::new(&[
-    required("east", Type::Number).undecided(),
-    required("north", Type::Number).undecided(),
-    required("south", Type::Number).undecided(),
-    required("west", Type::Number).undecided(),
+    required("east", Type::Number),
+    required("north", Type::Number),
+    required("south", Type::Number),
+    required("west", Type::Number),
 ]);
 
 static BOX_PLOT_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("group_by", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("group_by", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static BOX_PLOT_OPTIONS: Block = Block::new(&[
-    optional("all_data_points_visibility", Type::String).undecided().exact(),
-    optional("outlier_visibility", Type::String).undecided().exact(),
-    optional("style_options", Type::List(&Type::Block(&STYLE_OPTIONS))).undecided(),
+    optional("all_data_points_visibility", Type::String),
+    optional("outlier_visibility", Type::String),
+    optional("style_options", Type::List(&Type::Block(&STYLE_OPTIONS))),
 ]);
 
 static BOX_PLOT_VISUAL: Block = Block::new(&[
@@ -216,17 +205,17 @@ static CALCULATED_FIELDS: Block = Block::new(&[
 ]);
 
 static CALCULATED_MEASURE_FIELD: Block = Block::new(&[
-    required("expression", Type::String).undecided(),
-    required("field_id", Type::String).undecided(),
+    required("expression", Type::String),
+    required("field_id", Type::String),
 ]);
 
 static CANVAS_SIZE_OPTIONS: Block = Block::new(&[
-    optional("screen_canvas_size_options", Type::List(&Type::Block(&SCREEN_CANVAS_SIZE_OPTIONS))).undecided(),
+    optional("screen_canvas_size_options", Type::List(&Type::Block(&SCREEN_CANVAS_SIZE_OPTIONS))),
 ]);
 
 static CANVAS_SIZE_OPTIONS_SCREEN_CANVAS_SIZE_OPTIONS: Block = Block::new(&[
-    optional("optimized_view_port_width", Type::String).undecided().exact(),
-    required("resize_option", Type::String).undecided(),
+    optional("optimized_view_port_width", Type::String),
+    required("resize_option", Type::String),
 ]);
 
 static CASCADING_CONTROL_CONFIGURATION: Block = Block::new(&[
@@ -234,31 +223,26 @@ static CASCADING_CONTROL_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static CATEGORICAL_DIMENSION_FIELD: Block = Block::new(&[
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("field_id", Type::String).undecided(),
-    optional("format_configuration", Type::List(&Type::Block(&CATEGORICAL_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-    optional("hierarchy_id", Type::String).undecided().exact(),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("field_id", Type::String),
+    optional("format_configuration", Type::List(&Type::Block(&STRING_FORMAT_CONFIGURATION))),
+    optional("hierarchy_id", Type::String),
 ]);
 
 static CATEGORICAL_MEASURE_FIELD: Block = Block::new(&[
-    optional("aggregation_function", Type::String).undecided().exact(),
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("field_id", Type::String).undecided(),
-    optional("format_configuration", Type::List(&Type::Block(&CATEGORICAL_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-]);
-
-static CATEGORICAL_MEASURE_FIELD_FORMAT_CONFIGURATION: Block = Block::new(&[
-    optional("null_value_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION))).undecided(),
-    optional("numeric_format_configuration", Type::List(&Type::Block(&VALUE_LABEL_CONFIGURATION_FORMAT_CONFIGURATION))).undecided(),
+    optional("aggregation_function", Type::String),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("field_id", Type::String),
+    optional("format_configuration", Type::List(&Type::Block(&STRING_FORMAT_CONFIGURATION))),
 ]);
 
 static CATEGORY_AXIS: Block = Block::new(&[
-    optional("axis_line_visibility", Type::String).undecided().exact(),
-    optional("axis_offset", Type::String).undecided().exact(),
-    optional("data_options", Type::List(&Type::Block(&DATA_OPTIONS))).undecided(),
-    optional("grid_line_visibility", Type::String).undecided().exact(),
-    optional("scrollbar_options", Type::List(&Type::Block(&SCROLLBAR_OPTIONS))).undecided(),
-    optional("tick_label_options", Type::List(&Type::Block(&TICK_LABEL_OPTIONS))).undecided(),
+    optional("axis_line_visibility", Type::String),
+    optional("axis_offset", Type::String),
+    optional("data_options", Type::List(&Type::Block(&DATA_OPTIONS))),
+    optional("grid_line_visibility", Type::String),
+    optional("scrollbar_options", Type::List(&Type::Block(&SCROLLBAR_OPTIONS))),
+    optional("tick_label_options", Type::List(&Type::Block(&TICK_LABEL_OPTIONS))),
 ]);
 
 static CATEGORY_FILTER: Block = Block::new(&[
@@ -274,36 +258,36 @@ static CATEGORY_FILTER_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static CATEGORY_ITEMS_LIMIT: Block = Block::new(&[
-    optional("items_limit", Type::Number).undecided().exact(),
-    required("other_categories", Type::String).undecided(),
+    optional("items_limit", Type::Number),
+    required("other_categories", Type::String),
 ]);
 
 static CATEGORY_LABEL_OPTIONS: Block = Block::new(&[
-    optional("axis_label_options", Type::List(&Type::Block(&AXIS_LABEL_OPTIONS))).undecided(),
-    optional("sort_icon_visibility", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("axis_label_options", Type::List(&Type::Block(&AXIS_LABEL_OPTIONS))),
+    optional("sort_icon_visibility", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static CATEGORY_SORT: Block = Block::new(&[
-    optional("column_sort", Type::List(&Type::Block(&COLUMN_SORT))).undecided(),
-    optional("field_sort", Type::List(&Type::Block(&FIELD_SORT))).undecided(),
+    optional("column_sort", Type::List(&Type::Block(&COLUMN_SORT))),
+    optional("field_sort", Type::List(&Type::Block(&FIELD_SORT))),
 ]);
 
 static CELL: Block = Block::new(&[
-    required("field_id", Type::String).undecided(),
-    optional("scope", Type::List(&Type::Block(&SCOPE))).undecided(),
-    optional("text_format", Type::List(&Type::Block(&TEXT_FORMAT))).undecided(),
+    required("field_id", Type::String),
+    optional("scope", Type::List(&Type::Block(&SCOPE))),
+    optional("text_format", Type::List(&Type::Block(&TEXT_FORMAT))),
 ]);
 
 static CELL_STYLE: Block = Block::new(&[
-    optional("background_color", Type::String).undecided().exact(),
-    optional("border", Type::List(&Type::Block(&BORDER))).undecided(),
-    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("height", Type::Number).undecided().exact(),
-    optional("horizontal_text_alignment", Type::String).undecided().exact(),
-    optional("text_wrap", Type::String).undecided().exact(),
-    optional("vertical_text_alignment", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("background_color", Type::String),
+    optional("border", Type::List(&Type::Block(&BORDER))),
+    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
+    optional("height", Type::Number),
+    optional("horizontal_text_alignment", Type::String),
+    optional("text_wrap", Type::String),
+    optional("vertical_text_alignment", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static CHART_CONFIGURATION: Block = Block::new(&[
@@ -326,61 +310,61 @@ static CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static CHART_CONFIGURATION_FIELD_OPTIONS: Block = Block::new(&[
-    optional("order", Type::List(&Type::String)).undecided(),
-    optional("selected_field_options", Type::List(&Type::Block(&FIELD_OPTIONS_SELECTED_FIELD_OPTIONS))).undecided(),
+    optional("order", Type::List(&Type::String)),
+    optional("selected_field_options", Type::List(&Type::Block(&FIELD_OPTIONS_SELECTED_FIELD_OPTIONS))),
 ]);
 
 static CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("box_plot_aggregated_field_wells", Type::List(&Type::Block(&BOX_PLOT_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("box_plot_aggregated_field_wells", Type::List(&Type::Block(&BOX_PLOT_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
-    optional("pagination_configuration", Type::List(&Type::Block(&PAGINATION_CONFIGURATION))).undecided(),
+    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
+    optional("pagination_configuration", Type::List(&Type::Block(&PAGINATION_CONFIGURATION))),
 ]);
 
 static CHART_CONFIGURATION_TABLE_OPTIONS: Block = Block::new(&[
-    optional("cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("header_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("orientation", Type::String).undecided().exact(),
-    optional("row_alternate_color_options", Type::List(&Type::Block(&ROW_ALTERNATE_COLOR_OPTIONS))).undecided(),
+    optional("cell_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("header_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("orientation", Type::String),
+    optional("row_alternate_color_options", Type::List(&Type::Block(&ROW_ALTERNATE_COLOR_OPTIONS))),
 ]);
 
 static CHART_CONFIGURATION_TOTAL_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided().exact(),
-    optional("placement", Type::String).undecided().exact(),
-    optional("scroll_status", Type::String).undecided().exact(),
-    optional("total_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("totals_visibility", Type::String).undecided().exact(),
+    optional("custom_label", Type::String),
+    optional("placement", Type::String),
+    optional("scroll_status", Type::String),
+    optional("total_cell_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("totals_visibility", Type::String),
 ]);
 
 static CLUSTER_MARKER: Block = Block::new(&[
-    optional("simple_cluster_marker", Type::List(&Type::Block(&SIMPLE_CLUSTER_MARKER))).undecided(),
+    optional("simple_cluster_marker", Type::List(&Type::Block(&SIMPLE_CLUSTER_MARKER))),
 ]);
 
 static CLUSTER_MARKER_CONFIGURATION: Block = Block::new(&[
-    optional("cluster_marker", Type::List(&Type::Block(&CLUSTER_MARKER))).undecided(),
+    optional("cluster_marker", Type::List(&Type::Block(&CLUSTER_MARKER))),
 ]);
 
 static COLOR: Block = Block::new(&[
-    optional("stops", Type::List(&Type::Block(&STOPS))).undecided(),
+    optional("stops", Type::List(&Type::Block(&STOPS))),
 ]);
 
 static COLORS: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
-    optional("data_value", Type::Number).undecided().exact(),
+    optional("color", Type::String),
+    optional("data_value", Type::Number),
 ]);
 
 static COLOR_MAP: Block = Block::new(&[
-    required("color", Type::String).undecided(),
-    required("element", Type::List(&Type::Block(&ELEMENT))).undecided(),
-    optional("time_granularity", Type::String).undecided().exact(),
+    required("color", Type::String),
+    required("element", Type::List(&Type::Block(&ELEMENT))),
+    optional("time_granularity", Type::String),
 ]);
 
 static COLOR_SCALE: Block = Block::new(&[
-    required("color_fill_type", Type::String).undecided(),
-    required("colors", Type::List(&Type::Block(&COLORS))).undecided(),
-    optional("null_value_color", Type::List(&Type::Block(&COLORS))).undecided(),
+    required("color_fill_type", Type::String),
+    required("colors", Type::List(&Type::Block(&COLORS))),
+    optional("null_value_color", Type::List(&Type::Block(&COLORS))),
 ]);
 
 static COLUMN: Block = Block::new(&[
@@ -401,43 +385,43 @@ static COLUMN_HIERARCHIES: Block = Block::new(&[
 ]);
 
 static COLUMN_SORT: Block = Block::new(&[
-    optional("aggregation_function", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_AGGREGATION_FUNCTION))).undecided(),
-    required("direction", Type::String).undecided(),
-    required("sort_by", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
+    optional("aggregation_function", Type::List(&Type::Block(&AGGREGATION_FUNCTION))),
+    required("direction", Type::String),
+    required("sort_by", Type::List(&Type::Block(&COLUMN))),
 ]);
 
 static COLUMN_SUBTOTAL_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided().exact(),
-    optional("field_level", Type::String).undecided().exact(),
-    optional("field_level_options", Type::List(&Type::Block(&FIELD_LEVEL_OPTIONS))).undecided(),
-    optional("metric_header_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("total_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("totals_visibility", Type::String).undecided().exact(),
-    optional("value_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
+    optional("custom_label", Type::String),
+    optional("field_level", Type::String),
+    optional("field_level_options", Type::List(&Type::Block(&FIELD_LEVEL_OPTIONS))),
+    optional("metric_header_cell_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("total_cell_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("totals_visibility", Type::String),
+    optional("value_cell_style", Type::List(&Type::Block(&CELL_STYLE))),
 ]);
 
 static COLUMN_TOOLTIP_ITEM: Block = Block::new(&[
-    optional("aggregation", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_AGGREGATION_FUNCTION))).undecided(),
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    optional("label", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("aggregation", Type::List(&Type::Block(&AGGREGATION_FUNCTION))),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    optional("label", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static COLUMN_TOTAL_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided().exact(),
-    optional("metric_header_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("placement", Type::String).undecided().exact(),
-    optional("scroll_status", Type::String).undecided().exact(),
-    optional("total_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("totals_visibility", Type::String).undecided().exact(),
-    optional("value_cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
+    optional("custom_label", Type::String),
+    optional("metric_header_cell_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("placement", Type::String),
+    optional("scroll_status", Type::String),
+    optional("total_cell_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("totals_visibility", Type::String),
+    optional("value_cell_style", Type::List(&Type::Block(&CELL_STYLE))),
 ]);
 
 static COMBO_CHART_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("bar_values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("colors", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("line_values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("bar_values", Type::List(&Type::Block(&TARGET_VALUES))),
+    optional("category", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("colors", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("line_values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static COMBO_CHART_VISUAL: Block = Block::new(&[
@@ -469,37 +453,37 @@ static COMBO_CHART_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static COMBO_CHART_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("combo_chart_aggregated_field_wells", Type::List(&Type::Block(&COMBO_CHART_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("combo_chart_aggregated_field_wells", Type::List(&Type::Block(&COMBO_CHART_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static COMBO_CHART_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("category_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
-    optional("color_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("color_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("category_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
+    optional("color_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("color_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static COMPARISON: Block = Block::new(&[
-    optional("comparison_format", Type::List(&Type::Block(&COMPARISON_FORMAT))).undecided(),
-    optional("comparison_method", Type::String).undecided().exact(),
+    optional("comparison_format", Type::List(&Type::Block(&COMPARISON_FORMAT))),
+    optional("comparison_method", Type::String),
 ]);
 
 static COMPARISON_FORMAT: Block = Block::new(&[
-    optional("number_display_format_configuration", Type::List(&Type::Block(&NUMBER_DISPLAY_FORMAT_CONFIGURATION))).undecided(),
-    optional("percentage_display_format_configuration", Type::List(&Type::Block(&PERCENTAGE_DISPLAY_FORMAT_CONFIGURATION))).undecided(),
+    optional("number_display_format_configuration", Type::List(&Type::Block(&NUMBER_DISPLAY_FORMAT_CONFIGURATION))),
+    optional("percentage_display_format_configuration", Type::List(&Type::Block(&PERCENTAGE_DISPLAY_FORMAT_CONFIGURATION))),
 ]);
 
 static COMPUTATION: Block = Block::new(&[
-    optional("forecast", Type::List(&Type::Block(&FORECAST))).undecided(),
-    optional("growth_rate", Type::List(&Type::Block(&GROWTH_RATE))).undecided(),
-    optional("maximum_minimum", Type::List(&Type::Block(&MAXIMUM_MINIMUM))).undecided(),
-    optional("metric_comparison", Type::List(&Type::Block(&METRIC_COMPARISON))).undecided(),
-    optional("period_over_period", Type::List(&Type::Block(&PERIOD_OVER_PERIOD))).undecided(),
-    optional("period_to_date", Type::List(&Type::Block(&PERIOD_TO_DATE))).undecided(),
-    optional("top_bottom_movers", Type::List(&Type::Block(&TOP_BOTTOM_MOVERS))).undecided(),
-    optional("top_bottom_ranked", Type::List(&Type::Block(&TOP_BOTTOM_RANKED))).undecided(),
-    optional("total_aggregation", Type::List(&Type::Block(&TOTAL_AGGREGATION))).undecided(),
-    optional("unique_values", Type::List(&Type::Block(&UNIQUE_VALUES))).undecided(),
+    optional("forecast", Type::List(&Type::Block(&FORECAST))),
+    optional("growth_rate", Type::List(&Type::Block(&GROWTH_RATE))),
+    optional("maximum_minimum", Type::List(&Type::Block(&MAXIMUM_MINIMUM))),
+    optional("metric_comparison", Type::List(&Type::Block(&METRIC_COMPARISON))),
+    optional("period_over_period", Type::List(&Type::Block(&PERIOD_OVER_PERIOD))),
+    optional("period_to_date", Type::List(&Type::Block(&PERIOD_TO_DATE))),
+    optional("top_bottom_movers", Type::List(&Type::Block(&TOP_BOTTOM_MOVERS))),
+    optional("top_bottom_ranked", Type::List(&Type::Block(&TOP_BOTTOM_RANKED))),
+    optional("total_aggregation", Type::List(&Type::Block(&TOTAL_AGGREGATION))),
+    optional("unique_values", Type::List(&Type::Block(&UNIQUE_VALUES))),
 ]);
 
 static CONDITIONAL_FORMATTING: Block = Block::new(&[
@@ -507,21 +491,21 @@ static CONDITIONAL_FORMATTING: Block = Block::new(&[
 ]);
 
 static CONDITIONAL_FORMATTING_CONDITIONAL_FORMATTING_OPTIONS: Block = Block::new(&[
-    optional("arc", Type::List(&Type::Block(&CONDITIONAL_FORMATTING_OPTIONS_ARC))).undecided(),
-    optional("primary_value", Type::List(&Type::Block(&PRIMARY_VALUE))).undecided(),
+    optional("arc", Type::List(&Type::Block(&CONDITIONAL_FORMATTING_OPTIONS_ARC))),
+    optional("primary_value", Type::List(&Type::Block(&PRIMARY_VALUE))),
 ]);
 
 static CONDITIONAL_FORMATTING_OPTIONS: Block = Block::new(&[
-    required("shape", Type::List(&Type::Block(&SHAPE))).undecided(),
+    required("shape", Type::List(&Type::Block(&SHAPE))),
 ]);
 
 static CONDITIONAL_FORMATTING_OPTIONS_ARC: Block = Block::new(&[
-    required("foreground_color", Type::List(&Type::Block(&FOREGROUND_COLOR))).undecided(),
+    required("foreground_color", Type::List(&Type::Block(&FOREGROUND_COLOR))),
 ]);
 
 static CONDITIONAL_FORMATTING_OPTIONS_CELL: Block = Block::new(&[
-    required("field_id", Type::String).undecided(),
-    optional("text_format", Type::List(&Type::Block(&TEXT_FORMAT))).undecided(),
+    required("field_id", Type::String),
+    optional("text_format", Type::List(&Type::Block(&TEXT_FORMAT))),
 ]);
 
 static CONFIGURATION: Block = Block::new(&[
@@ -531,34 +515,30 @@ static CONFIGURATION: Block = Block::new(&[
 ]);
 
 static CONTENT: Block = Block::new(&[
-    optional("layout", Type::List(&Type::Block(&LAYOUT))).undecided(),
+    optional("layout", Type::List(&Type::Block(&LAYOUT))),
 ]);
 
 static CONTRIBUTION_ANALYSIS_DEFAULTS: Block = Block::new(&[
-    required("contributor_dimensions", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("measure_field_id", Type::String).undecided(),
+    required("contributor_dimensions", Type::List(&Type::Block(&COLUMN))),
+    required("measure_field_id", Type::String),
 ]);
 
 static CURRENCY_DISPLAY_FORMAT_CONFIGURATION: Block = Block::new(&[
-    optional("decimal_places_configuration", Type::List(&Type::Block(&DECIMAL_PLACES_CONFIGURATION))).undecided(),
-    optional("negative_value_configuration", Type::List(&Type::Block(&NEGATIVE_VALUE_CONFIGURATION))).undecided(),
-    optional("null_value_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION))).undecided(),
-    optional("number_scale", Type::String).undecided().exact(),
-    optional("prefix", Type::String).undecided().exact(),
-    optional("separator_configuration", Type::List(&Type::Block(&SEPARATOR_CONFIGURATION))).undecided(),
-    optional("suffix", Type::String).undecided().exact(),
-    optional("symbol", Type::String).undecided().exact(),
-]);
-
-static CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION: Block = Block::new(&[
-    required("null_string", Type::String).undecided(),
+    optional("decimal_places_configuration", Type::List(&Type::Block(&DECIMAL_PLACES_CONFIGURATION))),
+    optional("negative_value_configuration", Type::List(&Type::Block(&NEGATIVE_VALUE_CONFIGURATION))),
+    optional("null_value_format_configuration", Type::List(&Type::Block(&NULL_VALUE_FORMAT_CONFIGURATION))),
+    optional("number_scale", Type::String),
+    optional("prefix", Type::String),
+    optional("separator_configuration", Type::List(&Type::Block(&SEPARATOR_CONFIGURATION))),
+    optional("suffix", Type::String),
+    optional("symbol", Type::String),
 ]);
 
 static CUSTOM_CONDITION: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
-    optional("display_configuration", Type::List(&Type::Block(&DISPLAY_CONFIGURATION))).undecided(),
-    required("expression", Type::String).undecided(),
-    required("icon_options", Type::List(&Type::Block(&ICON_OPTIONS))).undecided(),
+    optional("color", Type::String),
+    optional("display_configuration", Type::List(&Type::Block(&DISPLAY_CONFIGURATION))),
+    required("expression", Type::String),
+    required("icon_options", Type::List(&Type::Block(&ICON_OPTIONS))),
 ]);
 
 static CUSTOM_CONTENT_VISUAL: Block = Block::new(&[
@@ -577,47 +557,47 @@ static CUSTOM_CONTENT_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static CUSTOM_FILTER_CONFIGURATION: Block = Block::new(&[
-    optional("category_value", Type::String).undecided().exact(),
-    required("match_operator", Type::String).undecided(),
-    required("null_option", Type::String).undecided(),
-    optional("parameter_name", Type::String).undecided().exact(),
-    optional("select_all_options", Type::String).undecided().exact(),
+    optional("category_value", Type::String),
+    required("match_operator", Type::String),
+    required("null_option", Type::String),
+    optional("parameter_name", Type::String),
+    optional("select_all_options", Type::String),
 ]);
 
 static CUSTOM_FILTER_LIST_CONFIGURATION: Block = Block::new(&[
-    optional("category_values", Type::List(&Type::String)).undecided(),
-    required("match_operator", Type::String).undecided(),
-    required("null_option", Type::String).undecided(),
-    optional("select_all_options", Type::String).undecided().exact(),
+    optional("category_values", Type::List(&Type::String)),
+    required("match_operator", Type::String),
+    required("null_option", Type::String),
+    optional("select_all_options", Type::String),
 ]);
 
 static CUSTOM_ICON_CONTENT: Block = Block::new(&[
-    optional("icon", Type::String).undecided().exact(),
+    optional("icon", Type::String),
 ]);
 
 static CUSTOM_LABEL_CONFIGURATION: Block = Block::new(&[
-    required("custom_label", Type::String).undecided(),
+    required("custom_label", Type::String),
 ]);
 
 static CUSTOM_NARRATIVE: Block = Block::new(&[
-    required("narrative", Type::String).undecided(),
+    required("narrative", Type::String),
 ]);
 
 static CUSTOM_TEXT_CONTENT: Block = Block::new(&[
-    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("value", Type::String).undecided().exact(),
+    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
+    optional("value", Type::String),
 ]);
 
 static CUSTOM_VALUES: Block = Block::new(&[
-    optional("date_time_values", Type::List(&Type::String)).undecided(),
-    optional("decimal_values", Type::List(&Type::Number)).undecided(),
-    optional("integer_values", Type::List(&Type::Number)).undecided(),
-    optional("string_values", Type::List(&Type::String)).undecided(),
+    optional("date_time_values", Type::List(&Type::String)),
+    optional("decimal_values", Type::List(&Type::Number)),
+    optional("integer_values", Type::List(&Type::Number)),
+    optional("string_values", Type::List(&Type::String)),
 ]);
 
 static CUSTOM_VALUES_CONFIGURATION: Block = Block::new(&[
-    required("custom_values", Type::List(&Type::Block(&CUSTOM_VALUES))).undecided(),
-    optional("include_null_value", Type::Bool).undecided().exact(),
+    required("custom_values", Type::List(&Type::Block(&CUSTOM_VALUES))),
+    optional("include_null_value", Type::Bool),
 ]);
 
 static DASHBOARD_PUBLISH_OPTIONS: Block = Block::new(&[
@@ -634,76 +614,76 @@ static DASHBOARD_PUBLISH_OPTIONS: Block = Block::new(&[
 ]);
 
 static DATA_BARS: Block = Block::new(&[
-    required("field_id", Type::String).undecided(),
-    optional("negative_color", Type::String).undecided().exact(),
-    optional("positive_color", Type::String).undecided().exact(),
+    required("field_id", Type::String),
+    optional("negative_color", Type::String),
+    optional("positive_color", Type::String),
 ]);
 
 static DATA_CONFIGURATION: Block = Block::new(&[
-    optional("axis_binding", Type::String).undecided().exact(),
-    optional("dynamic_configuration", Type::List(&Type::Block(&DYNAMIC_CONFIGURATION))).undecided(),
-    optional("static_configuration", Type::List(&Type::Block(&STATIC_CONFIGURATION))).undecided(),
+    optional("axis_binding", Type::String),
+    optional("dynamic_configuration", Type::List(&Type::Block(&DYNAMIC_CONFIGURATION))),
+    optional("static_configuration", Type::List(&Type::Block(&STATIC_CONFIGURATION))),
 ]);
 
 static DATA_DRIVEN: Block = Block::new(&[
 ]);
 
 static DATA_FIELD_SERIES_ITEM: Block = Block::new(&[
-    required("axis_binding", Type::String).undecided(),
-    required("field_id", Type::String).undecided(),
-    optional("field_value", Type::String).undecided().exact(),
-    optional("settings", Type::List(&Type::Block(&SETTINGS))).undecided(),
+    required("axis_binding", Type::String),
+    required("field_id", Type::String),
+    optional("field_value", Type::String),
+    optional("settings", Type::List(&Type::Block(&SETTINGS))),
 ]);
 
 static DATA_LABELS: Block = Block::new(&[
-    optional("category_label_visibility", Type::String).undecided().exact(),
-    optional("data_label_types", Type::List(&Type::Block(&DATA_LABEL_TYPES))).undecided(),
-    optional("label_color", Type::String).undecided().exact(),
-    optional("label_content", Type::String).undecided().exact(),
-    optional("label_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("measure_label_visibility", Type::String).undecided().exact(),
-    optional("overlap", Type::String).undecided().exact(),
-    optional("position", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("category_label_visibility", Type::String),
+    optional("data_label_types", Type::List(&Type::Block(&DATA_LABEL_TYPES))),
+    optional("label_color", Type::String),
+    optional("label_content", Type::String),
+    optional("label_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
+    optional("measure_label_visibility", Type::String),
+    optional("overlap", Type::String),
+    optional("position", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static DATA_LABEL_OPTIONS: Block = Block::new(&[
-    optional("category_label_visibility", Type::String).undecided().exact(),
-    optional("label_color", Type::String).undecided().exact(),
-    optional("label_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("measure_data_label_style", Type::String).undecided().exact(),
-    optional("measure_label_visibility", Type::String).undecided().exact(),
-    optional("position", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("category_label_visibility", Type::String),
+    optional("label_color", Type::String),
+    optional("label_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
+    optional("measure_data_label_style", Type::String),
+    optional("measure_label_visibility", Type::String),
+    optional("position", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static DATA_LABEL_TYPES: Block = Block::new(&[
-    optional("data_path_label_type", Type::List(&Type::Block(&DATA_PATH_LABEL_TYPE))).undecided(),
-    optional("field_label_type", Type::List(&Type::Block(&FIELD_LABEL_TYPE))).undecided(),
-    optional("maximum_label_type", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
-    optional("minimum_label_type", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
-    optional("range_ends_label_type", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
+    optional("data_path_label_type", Type::List(&Type::Block(&DATA_PATH_LABEL_TYPE))),
+    optional("field_label_type", Type::List(&Type::Block(&FIELD_LABEL_TYPE))),
+    optional("maximum_label_type", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))),
+    optional("minimum_label_type", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))),
+    optional("range_ends_label_type", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))),
 ]);
 
 static DATA_OPTIONS: Block = Block::new(&[
-    optional("date_axis_options", Type::List(&Type::Block(&DATE_AXIS_OPTIONS))).undecided(),
-    optional("numeric_axis_options", Type::List(&Type::Block(&NUMERIC_AXIS_OPTIONS))).undecided(),
+    optional("date_axis_options", Type::List(&Type::Block(&DATE_AXIS_OPTIONS))),
+    optional("numeric_axis_options", Type::List(&Type::Block(&NUMERIC_AXIS_OPTIONS))),
 ]);
 
 static DATA_PATH: Block = Block::new(&[
-    required("direction", Type::String).undecided(),
-    required("sort_paths", Type::List(&Type::Block(&ELEMENT))).undecided(),
+    required("direction", Type::String),
+    required("sort_paths", Type::List(&Type::Block(&ELEMENT))),
 ]);
 
 static DATA_PATH_LABEL_TYPE: Block = Block::new(&[
-    optional("field_id", Type::String).undecided().exact(),
-    optional("field_value", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("field_id", Type::String),
+    optional("field_value", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static DATA_PATH_OPTIONS: Block = Block::new(&[
-    required("data_path_list", Type::List(&Type::Block(&ELEMENT))).undecided(),
-    optional("width", Type::String).undecided().exact(),
+    required("data_path_list", Type::List(&Type::Block(&ELEMENT))),
+    optional("width", Type::String),
 ]);
 
 static DATA_SET_IDENTIFIERS_DECLARATIONS: Block = Block::new(&[
@@ -717,28 +697,22 @@ static DATA_SET_REFERENCES: Block = Block::new(&[
 ]);
 
 static DATE_AXIS_OPTIONS: Block = Block::new(&[
-    optional("missing_date_visibility", Type::String).undecided().exact(),
+    optional("missing_date_visibility", Type::String),
 ]);
 
 static DATE_DIMENSION_FIELD: Block = Block::new(&[
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    optional("date_granularity", Type::String).undecided().exact(),
-    required("field_id", Type::String).undecided(),
-    optional("format_configuration", Type::List(&Type::Block(&DATE_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-    optional("hierarchy_id", Type::String).undecided().exact(),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    optional("date_granularity", Type::String),
+    required("field_id", Type::String),
+    optional("format_configuration", Type::List(&Type::Block(&DATE_TIME_FORMAT_CONFIGURATION))),
+    optional("hierarchy_id", Type::String),
 ]);
 
 static DATE_MEASURE_FIELD: Block = Block::new(&[
-    optional("aggregation_function", Type::String).undecided().exact(),
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("field_id", Type::String).undecided(),
-    optional("format_configuration", Type::List(&Type::Block(&DATE_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-]);
-
-static DATE_MEASURE_FIELD_FORMAT_CONFIGURATION: Block = Block::new(&[
-    optional("date_time_format", Type::String).undecided().exact(),
-    optional("null_value_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION))).undecided(),
-    optional("numeric_format_configuration", Type::List(&Type::Block(&VALUE_LABEL_CONFIGURATION_FORMAT_CONFIGURATION))).undecided(),
+    optional("aggregation_function", Type::String),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("field_id", Type::String),
+    optional("format_configuration", Type::List(&Type::Block(&DATE_TIME_FORMAT_CONFIGURATION))),
 ]);
 
 static DATE_TIME_FORMAT_CONFIGURATION: Block = Block::new(&[
@@ -748,8 +722,8 @@ static DATE_TIME_FORMAT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static DATE_TIME_HIERARCHY: Block = Block::new(&[
-    optional("drill_down_filters", Type::List(&Type::Block(&DRILL_DOWN_FILTERS))).undecided(),
-    required("hierarchy_id", Type::String).undecided(),
+    optional("drill_down_filters", Type::List(&Type::Block(&DRILL_DOWN_FILTERS))),
+    required("hierarchy_id", Type::String),
 ]);
 
 static DATE_TIME_PARAMETERS: Block = Block::new(&[
@@ -795,7 +769,7 @@ static DECIMAL_PARAMETER_DECLARATION_VALUES_WHEN_UNSET: Block = Block::new(&[
 ]);
 
 static DECIMAL_PLACES_CONFIGURATION: Block = Block::new(&[
-    required("decimal_places", Type::Number).undecided(),
+    required("decimal_places", Type::Number),
 ]);
 
 static DEFAULT_NEW_SHEET_CONFIGURATION: Block = Block::new(&[
@@ -805,9 +779,9 @@ static DEFAULT_NEW_SHEET_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static DEFAULT_SERIES_SETTINGS: Block = Block::new(&[
-    optional("axis_binding", Type::String).undecided().exact(),
-    optional("line_style_settings", Type::List(&Type::Block(&LINE_STYLE_SETTINGS))).undecided(),
-    optional("marker_style_settings", Type::List(&Type::Block(&MARKER_STYLE_SETTINGS))).undecided(),
+    optional("axis_binding", Type::String),
+    optional("line_style_settings", Type::List(&Type::Block(&LINE_STYLE_SETTINGS))),
+    optional("marker_style_settings", Type::List(&Type::Block(&MARKER_STYLE_SETTINGS))),
 ]);
 
 static DEFAULT_VALUES: Block = Block::new(&[
@@ -827,7 +801,7 @@ static DEFINITION: Block = Block::new(&[
 ]);
 
 static DISPLAY_CONFIGURATION: Block = Block::new(&[
-    optional("icon_display_option", Type::String).undecided().exact(),
+    optional("icon_display_option", Type::String),
 ]);
 
 static DISPLAY_OPTIONS: Block = Block::new(&[
@@ -836,35 +810,35 @@ static DISPLAY_OPTIONS: Block = Block::new(&[
 ]);
 
 static DONUT_CENTER_OPTIONS: Block = Block::new(&[
-    optional("label_visibility", Type::String).undecided().exact(),
+    optional("label_visibility", Type::String),
 ]);
 
 static DONUT_OPTIONS: Block = Block::new(&[
-    optional("arc_options", Type::List(&Type::Block(&ARC_OPTIONS))).undecided(),
-    optional("donut_center_options", Type::List(&Type::Block(&DONUT_CENTER_OPTIONS))).undecided(),
+    optional("arc_options", Type::List(&Type::Block(&ARC_OPTIONS))),
+    optional("donut_center_options", Type::List(&Type::Block(&DONUT_CENTER_OPTIONS))),
 ]);
 
 static DRILL_DOWN_FILTERS: Block = Block::new(&[
-    optional("category_filter", Type::List(&Type::Block(&DRILL_DOWN_FILTERS_CATEGORY_FILTER))).undecided(),
-    optional("numeric_equality_filter", Type::List(&Type::Block(&DRILL_DOWN_FILTERS_NUMERIC_EQUALITY_FILTER))).undecided(),
-    optional("time_range_filter", Type::List(&Type::Block(&DRILL_DOWN_FILTERS_TIME_RANGE_FILTER))).undecided(),
+    optional("category_filter", Type::List(&Type::Block(&DRILL_DOWN_FILTERS_CATEGORY_FILTER))),
+    optional("numeric_equality_filter", Type::List(&Type::Block(&DRILL_DOWN_FILTERS_NUMERIC_EQUALITY_FILTER))),
+    optional("time_range_filter", Type::List(&Type::Block(&DRILL_DOWN_FILTERS_TIME_RANGE_FILTER))),
 ]);
 
 static DRILL_DOWN_FILTERS_CATEGORY_FILTER: Block = Block::new(&[
-    required("category_values", Type::List(&Type::String)).undecided(),
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
+    required("category_values", Type::List(&Type::String)),
+    required("column", Type::List(&Type::Block(&COLUMN))),
 ]);
 
 static DRILL_DOWN_FILTERS_NUMERIC_EQUALITY_FILTER: Block = Block::new(&[
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("value", Type::Number).undecided(),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("value", Type::Number),
 ]);
 
 static DRILL_DOWN_FILTERS_TIME_RANGE_FILTER: Block = Block::new(&[
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("range_maximum", Type::String).undecided(),
-    required("range_minimum", Type::String).undecided(),
-    required("time_granularity", Type::String).undecided(),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("range_maximum", Type::String),
+    required("range_minimum", Type::String),
+    required("time_granularity", Type::String),
 ]);
 
 static DROPDOWN: Block = Block::new(&[
@@ -883,40 +857,40 @@ static DROPDOWN_DISPLAY_OPTIONS: Block = Block::new(&[
 ]);
 
 static DROPDOWN_SELECTABLE_VALUES: Block = Block::new(&[
-    optional("link_to_data_set_column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))),
+    optional("link_to_data_set_column", Type::List(&Type::Block(&COLUMN))),
     optional("values", Type::List(&Type::String)),
 ]);
 
 static DYNAMIC_CONFIGURATION: Block = Block::new(&[
-    required("calculation", Type::List(&Type::Block(&NUMERICAL_AGGREGATION_FUNCTION))).undecided(),
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("measure_aggregation_function", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_AGGREGATION_FUNCTION))).undecided(),
+    required("calculation", Type::List(&Type::Block(&NUMERICAL_AGGREGATION_FUNCTION))),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("measure_aggregation_function", Type::List(&Type::Block(&AGGREGATION_FUNCTION))),
 ]);
 
 static DYNAMIC_VALUE: Block = Block::new(&[
-    required("default_value_column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))),
-    optional("group_name_column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))),
-    optional("user_name_column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))),
+    required("default_value_column", Type::List(&Type::Block(&COLUMN))),
+    optional("group_name_column", Type::List(&Type::Block(&COLUMN))),
+    optional("user_name_column", Type::List(&Type::Block(&COLUMN))),
 ]);
 
 static ELEMENT: Block = Block::new(&[
-    required("field_id", Type::String).undecided(),
-    required("field_value", Type::String).undecided(),
+    required("field_id", Type::String),
+    required("field_value", Type::String),
 ]);
 
 static ELEMENTS: Block = Block::new(&[
-    optional("background_style", Type::List(&Type::Block(&BACKGROUND_STYLE))).undecided(),
-    optional("border_style", Type::List(&Type::Block(&BACKGROUND_STYLE))).undecided(),
-    required("element_id", Type::String).undecided(),
-    required("element_type", Type::String).undecided(),
-    required("height", Type::String).undecided(),
-    optional("loading_animation", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
-    optional("rendering_rules", Type::List(&Type::Block(&RENDERING_RULES))).undecided(),
-    optional("selected_border_style", Type::List(&Type::Block(&BACKGROUND_STYLE))).undecided(),
-    optional("visibility", Type::String).undecided().exact(),
-    required("width", Type::String).undecided(),
-    required("x_axis_location", Type::String).undecided(),
-    required("y_axis_location", Type::String).undecided(),
+    optional("background_style", Type::List(&Type::Block(&BACKGROUND_STYLE))),
+    optional("border_style", Type::List(&Type::Block(&BACKGROUND_STYLE))),
+    required("element_id", Type::String),
+    required("element_type", Type::String),
+    required("height", Type::String),
+    optional("loading_animation", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))),
+    optional("rendering_rules", Type::List(&Type::Block(&RENDERING_RULES))),
+    optional("selected_border_style", Type::List(&Type::Block(&BACKGROUND_STYLE))),
+    optional("visibility", Type::String),
+    required("width", Type::String),
+    required("x_axis_location", Type::String),
+    required("y_axis_location", Type::String),
 ]);
 
 static EMPTY_VISUAL: Block = Block::new(&[
@@ -932,9 +906,9 @@ static EXCLUDE_PERIOD_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static EXPLICIT_HIERARCHY: Block = Block::new(&[
-    required("columns", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    optional("drill_down_filters", Type::List(&Type::Block(&DRILL_DOWN_FILTERS))).undecided(),
-    required("hierarchy_id", Type::String).undecided(),
+    required("columns", Type::List(&Type::Block(&COLUMN))),
+    optional("drill_down_filters", Type::List(&Type::Block(&DRILL_DOWN_FILTERS))),
+    required("hierarchy_id", Type::String),
 ]);
 
 static EXPORT_WITH_HIDDEN_FIELDS_OPTION: Block = Block::new(&[
@@ -942,62 +916,62 @@ static EXPORT_WITH_HIDDEN_FIELDS_OPTION: Block = Block::new(&[
 ]);
 
 static FIELD_BASE_TOOLTIP: Block = Block::new(&[
-    optional("aggregation_visibility", Type::String).undecided().exact(),
-    optional("tooltip_fields", Type::List(&Type::Block(&TOOLTIP_FIELDS))).undecided(),
-    optional("tooltip_title_type", Type::String).undecided().exact(),
+    optional("aggregation_visibility", Type::String),
+    optional("tooltip_fields", Type::List(&Type::Block(&TOOLTIP_FIELDS))),
+    optional("tooltip_title_type", Type::String),
 ]);
 
 static FIELD_LABEL_TYPE: Block = Block::new(&[
-    optional("field_id", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("field_id", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static FIELD_LEVEL_OPTIONS: Block = Block::new(&[
-    optional("field_id", Type::String).undecided().exact(),
+    optional("field_id", Type::String),
 ]);
 
 static FIELD_OPTIONS: Block = Block::new(&[
-    optional("data_path_options", Type::List(&Type::Block(&DATA_PATH_OPTIONS))).undecided(),
-    optional("selected_field_options", Type::List(&Type::Block(&SELECTED_FIELD_OPTIONS))).undecided(),
+    optional("data_path_options", Type::List(&Type::Block(&DATA_PATH_OPTIONS))),
+    optional("selected_field_options", Type::List(&Type::Block(&SELECTED_FIELD_OPTIONS))),
 ]);
 
 static FIELD_OPTIONS_SELECTED_FIELD_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided().exact(),
-    required("field_id", Type::String).undecided(),
-    optional("url_styling", Type::List(&Type::Block(&URL_STYLING))).undecided(),
-    optional("visibility", Type::String).undecided().exact(),
-    optional("width", Type::String).undecided().exact(),
+    optional("custom_label", Type::String),
+    required("field_id", Type::String),
+    optional("url_styling", Type::List(&Type::Block(&URL_STYLING))),
+    optional("visibility", Type::String),
+    optional("width", Type::String),
 ]);
 
 static FIELD_SERIES_ITEM: Block = Block::new(&[
-    required("axis_binding", Type::String).undecided(),
-    required("field_id", Type::String).undecided(),
-    optional("settings", Type::List(&Type::Block(&SETTINGS))).undecided(),
+    required("axis_binding", Type::String),
+    required("field_id", Type::String),
+    optional("settings", Type::List(&Type::Block(&SETTINGS))),
 ]);
 
 static FIELD_SORT: Block = Block::new(&[
-    required("direction", Type::String).undecided(),
-    required("field_id", Type::String).undecided(),
+    required("direction", Type::String),
+    required("field_id", Type::String),
 ]);
 
 static FIELD_SORT_OPTIONS: Block = Block::new(&[
-    required("field_id", Type::String).undecided(),
-    required("sort_by", Type::List(&Type::Block(&SORT_BY))).undecided(),
+    required("field_id", Type::String),
+    required("sort_by", Type::List(&Type::Block(&SORT_BY))),
 ]);
 
 static FIELD_TOOLTIP_ITEM: Block = Block::new(&[
-    required("field_id", Type::String).undecided(),
-    optional("label", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    required("field_id", Type::String),
+    optional("label", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static FIELD_WELLS: Block = Block::new(&[
-    optional("bar_chart_aggregated_field_wells", Type::List(&Type::Block(&BAR_CHART_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("bar_chart_aggregated_field_wells", Type::List(&Type::Block(&BAR_CHART_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static FILLED_MAP_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("geospatial", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("geospatial", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static FILLED_MAP_VISUAL: Block = Block::new(&[
@@ -1020,11 +994,11 @@ static FILLED_MAP_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static FILLED_MAP_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("filled_map_aggregated_field_wells", Type::List(&Type::Block(&FILLED_MAP_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("filled_map_aggregated_field_wells", Type::List(&Type::Block(&FILLED_MAP_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static FILLED_MAP_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static FILTERS: Block = Block::new(&[
@@ -1056,69 +1030,69 @@ static FILTER_GROUPS: Block = Block::new(&[
 ]);
 
 static FILTER_LIST_CONFIGURATION: Block = Block::new(&[
-    optional("category_values", Type::List(&Type::String)).undecided(),
-    required("match_operator", Type::String).undecided(),
-    optional("select_all_options", Type::String).undecided().exact(),
+    optional("category_values", Type::List(&Type::String)),
+    required("match_operator", Type::String),
+    optional("select_all_options", Type::String),
 ]);
 
 static FILTER_OPERATION: Block = Block::new(&[
-    required("selected_fields_configuration", Type::List(&Type::Block(&SELECTED_FIELDS_CONFIGURATION))).undecided(),
-    required("target_visuals_configuration", Type::List(&Type::Block(&TARGET_VISUALS_CONFIGURATION))).undecided(),
+    required("selected_fields_configuration", Type::List(&Type::Block(&SELECTED_FIELDS_CONFIGURATION))),
+    required("target_visuals_configuration", Type::List(&Type::Block(&TARGET_VISUALS_CONFIGURATION))),
 ]);
 
 static FONT_CONFIGURATION: Block = Block::new(&[
-    optional("font_color", Type::String).undecided().exact(),
-    optional("font_decoration", Type::String).undecided().exact(),
-    optional("font_size", Type::List(&Type::Block(&FONT_SIZE))).undecided(),
-    optional("font_style", Type::String).undecided().exact(),
-    optional("font_weight", Type::List(&Type::Block(&FONT_WEIGHT))).undecided(),
+    optional("font_color", Type::String),
+    optional("font_decoration", Type::String),
+    optional("font_size", Type::List(&Type::Block(&FONT_SIZE))),
+    optional("font_style", Type::String),
+    optional("font_weight", Type::List(&Type::Block(&FONT_WEIGHT))),
 ]);
 
 static FONT_SIZE: Block = Block::new(&[
-    optional("relative", Type::String).undecided().exact(),
+    optional("relative", Type::String),
 ]);
 
 static FONT_WEIGHT: Block = Block::new(&[
-    optional("name", Type::String).undecided().exact(),
+    optional("name", Type::String),
 ]);
 
 static FOOTER_SECTIONS: Block = Block::new(&[
-    optional("layout", Type::List(&Type::Block(&LAYOUT))).undecided(),
-    required("section_id", Type::String).undecided(),
-    optional("style", Type::List(&Type::Block(&STYLE))).undecided(),
+    optional("layout", Type::List(&Type::Block(&LAYOUT))),
+    required("section_id", Type::String),
+    optional("style", Type::List(&Type::Block(&STYLE))),
 ]);
 
 static FORECAST: Block = Block::new(&[
-    required("computation_id", Type::String).undecided(),
-    optional("custom_seasonality_value", Type::Number).undecided().exact(),
-    optional("lower_boundary", Type::Number).undecided().exact(),
-    optional("name", Type::String).undecided().exact(),
-    optional("periods_backward", Type::Number).undecided().exact(),
-    optional("periods_forward", Type::Number).undecided().exact(),
-    optional("prediction_interval", Type::Number).undecided().exact(),
-    required("seasonality", Type::String).undecided(),
-    optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("upper_boundary", Type::Number).undecided().exact(),
-    optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    required("computation_id", Type::String),
+    optional("custom_seasonality_value", Type::Number),
+    optional("lower_boundary", Type::Number),
+    optional("name", Type::String),
+    optional("periods_backward", Type::Number),
+    optional("periods_forward", Type::Number),
+    optional("prediction_interval", Type::Number),
+    required("seasonality", Type::String),
+    optional("time", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("upper_boundary", Type::Number),
+    optional("value", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static FORECAST_CONFIGURATIONS: Block = Block::new(&[
-    optional("forecast_properties", Type::List(&Type::Block(&FORECAST_PROPERTIES))).undecided(),
-    optional("scenario", Type::List(&Type::Block(&SCENARIO))).undecided(),
+    optional("forecast_properties", Type::List(&Type::Block(&FORECAST_PROPERTIES))),
+    optional("scenario", Type::List(&Type::Block(&SCENARIO))),
 ]);
 
 static FORECAST_PROPERTIES: Block = Block::new(&[
-    optional("lower_boundary", Type::Number).undecided().exact(),
-    optional("periods_backward", Type::Number).undecided().exact(),
-    optional("periods_forward", Type::Number).undecided().exact(),
-    optional("prediction_interval", Type::Number).undecided().exact(),
-    optional("seasonality", Type::Number).undecided().exact(),
-    optional("upper_boundary", Type::Number).undecided().exact(),
+    optional("lower_boundary", Type::Number),
+    optional("periods_backward", Type::Number),
+    optional("periods_forward", Type::Number),
+    optional("prediction_interval", Type::Number),
+    optional("seasonality", Type::Number),
+    optional("upper_boundary", Type::Number),
 ]);
 
 static FOREGROUND_COLOR: Block = Block::new(&[
-    optional("gradient", Type::List(&Type::Block(&GRADIENT))).undecided(),
-    optional("solid", Type::List(&Type::Block(&SOLID))).undecided(),
+    optional("gradient", Type::List(&Type::Block(&GRADIENT))),
+    optional("solid", Type::List(&Type::Block(&SOLID))),
 ]);
 
 static FORMAT_CONFIGURATION: Block = Block::new(&[
@@ -1128,8 +1102,8 @@ static FORMAT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static FORMAT_TEXT: Block = Block::new(&[
-    optional("plain_text", Type::String).undecided().exact(),
-    optional("rich_text", Type::String).undecided().exact(),
+    optional("plain_text", Type::String),
+    optional("rich_text", Type::String),
 ]);
 
 static FREE_FORM: Block = Block::new(&[
@@ -1142,8 +1116,8 @@ static FREE_FORM_LAYOUT: Block = Block::new(&[
 ]);
 
 static FUNNEL_CHART_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("category", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static FUNNEL_CHART_VISUAL: Block = Block::new(&[
@@ -1166,20 +1140,20 @@ static FUNNEL_CHART_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static FUNNEL_CHART_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("funnel_chart_aggregated_field_wells", Type::List(&Type::Block(&FUNNEL_CHART_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("funnel_chart_aggregated_field_wells", Type::List(&Type::Block(&FUNNEL_CHART_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static FUNNEL_CHART_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("category_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("category_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static GAUGE_CHART_OPTIONS: Block = Block::new(&[
-    optional("arc", Type::List(&Type::Block(&ARC))).undecided(),
-    optional("arc_axis", Type::List(&Type::Block(&ARC_AXIS))).undecided(),
-    optional("comparison", Type::List(&Type::Block(&COMPARISON))).undecided(),
-    optional("primary_value_display_type", Type::String).undecided().exact(),
-    optional("primary_value_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
+    optional("arc", Type::List(&Type::Block(&ARC))),
+    optional("arc_axis", Type::List(&Type::Block(&ARC_AXIS))),
+    optional("comparison", Type::List(&Type::Block(&COMPARISON))),
+    optional("primary_value_display_type", Type::String),
+    optional("primary_value_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
 ]);
 
 static GAUGE_CHART_VISUAL: Block = Block::new(&[
@@ -1200,8 +1174,8 @@ static GAUGE_CHART_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static GAUGE_CHART_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("target_values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("target_values", Type::List(&Type::Block(&TARGET_VALUES))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static GAUGE_CHART_VISUAL_CONDITIONAL_FORMATTING: Block = Block::new(&[
@@ -1209,9 +1183,9 @@ static GAUGE_CHART_VISUAL_CONDITIONAL_FORMATTING: Block = Block::new(&[
 ]);
 
 static GEOSPATIAL_MAP_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("colors", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("geospatial", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("colors", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("geospatial", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static GEOSPATIAL_MAP_VISUAL: Block = Block::new(&[
@@ -1234,12 +1208,12 @@ static GEOSPATIAL_MAP_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static GEOSPATIAL_MAP_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("geospatial_map_aggregated_field_wells", Type::List(&Type::Block(&GEOSPATIAL_MAP_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("geospatial_map_aggregated_field_wells", Type::List(&Type::Block(&GEOSPATIAL_MAP_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static GRADIENT: Block = Block::new(&[
-    required("color", Type::List(&Type::Block(&COLOR))).undecided(),
-    required("expression", Type::String).undecided(),
+    required("color", Type::List(&Type::Block(&COLOR))),
+    required("expression", Type::String),
 ]);
 
 static GRID: Block = Block::new(&[
@@ -1247,7 +1221,7 @@ static GRID: Block = Block::new(&[
 ]);
 
 static GRID_CANVAS_SIZE_OPTIONS: Block = Block::new(&[
-    optional("screen_canvas_size_options", Type::List(&Type::Block(&CANVAS_SIZE_OPTIONS_SCREEN_CANVAS_SIZE_OPTIONS))).undecided(),
+    optional("screen_canvas_size_options", Type::List(&Type::Block(&CANVAS_SIZE_OPTIONS_SCREEN_CANVAS_SIZE_OPTIONS))),
 ]);
 
 static GRID_LAYOUT: Block = Block::new(&[
@@ -1256,26 +1230,26 @@ static GRID_LAYOUT: Block = Block::new(&[
 ]);
 
 static GRID_LAYOUT_ELEMENTS: Block = Block::new(&[
-    optional("column_index", Type::String).undecided().exact(),
-    required("column_span", Type::Number).undecided(),
-    required("element_id", Type::String).undecided(),
-    required("element_type", Type::String).undecided(),
-    optional("row_index", Type::String).undecided().exact(),
-    required("row_span", Type::Number).undecided(),
+    optional("column_index", Type::String),
+    required("column_span", Type::Number),
+    required("element_id", Type::String),
+    required("element_type", Type::String),
+    optional("row_index", Type::String),
+    required("row_span", Type::Number),
 ]);
 
 static GROWTH_RATE: Block = Block::new(&[
-    required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided().exact(),
-    optional("period_size", Type::Number).undecided().exact(),
-    optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    required("computation_id", Type::String),
+    optional("name", Type::String),
+    optional("period_size", Type::Number),
+    optional("time", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("value", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static HEAT_MAP_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("columns", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("rows", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("columns", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("rows", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static HEAT_MAP_VISUAL: Block = Block::new(&[
@@ -1299,18 +1273,18 @@ static HEAT_MAP_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static HEAT_MAP_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("heat_map_aggregated_field_wells", Type::List(&Type::Block(&HEAT_MAP_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("heat_map_aggregated_field_wells", Type::List(&Type::Block(&HEAT_MAP_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static HEAT_MAP_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("heat_map_column_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("heat_map_column_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
-    optional("heat_map_row_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("heat_map_row_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("heat_map_column_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("heat_map_column_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
+    optional("heat_map_row_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("heat_map_row_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static HISTOGRAM_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static HISTOGRAM_VISUAL: Block = Block::new(&[
@@ -1333,26 +1307,26 @@ static HISTOGRAM_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static HISTOGRAM_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("histogram_aggregated_field_wells", Type::List(&Type::Block(&HISTOGRAM_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("histogram_aggregated_field_wells", Type::List(&Type::Block(&HISTOGRAM_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static ICON: Block = Block::new(&[
-    optional("custom_condition", Type::List(&Type::Block(&CUSTOM_CONDITION))).undecided(),
-    optional("icon_set", Type::List(&Type::Block(&ICON_SET))).undecided(),
+    optional("custom_condition", Type::List(&Type::Block(&CUSTOM_CONDITION))),
+    optional("icon_set", Type::List(&Type::Block(&ICON_SET))),
 ]);
 
 static ICON_OPTIONS: Block = Block::new(&[
-    optional("icon", Type::String).undecided().exact(),
-    optional("unicode_icon", Type::String).undecided().exact(),
+    optional("icon", Type::String),
+    optional("unicode_icon", Type::String),
 ]);
 
 static ICON_SET: Block = Block::new(&[
-    required("expression", Type::String).undecided(),
-    optional("icon_set_type", Type::String).undecided().exact(),
+    required("expression", Type::String),
+    optional("icon_set_type", Type::String),
 ]);
 
 static IMAGE_CONFIGURATION: Block = Block::new(&[
-    optional("sizing_options", Type::List(&Type::Block(&SIZING_OPTIONS))).undecided(),
+    optional("sizing_options", Type::List(&Type::Block(&SIZING_OPTIONS))),
 ]);
 
 static INSIGHT_CONFIGURATION: Block = Block::new(&[
@@ -1375,15 +1349,15 @@ static INTERACTIVE_LAYOUT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static KPI_OPTIONS: Block = Block::new(&[
-    optional("comparison", Type::List(&Type::Block(&COMPARISON))).undecided(),
-    optional("primary_value_display_type", Type::String).undecided().exact(),
-    optional("primary_value_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("progress_bar", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
-    optional("secondary_value", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
-    optional("secondary_value_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("sparkline", Type::List(&Type::Block(&SPARKLINE))).undecided(),
-    optional("trend_arrows", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
-    optional("visual_layout_options", Type::List(&Type::Block(&VISUAL_LAYOUT_OPTIONS))).undecided(),
+    optional("comparison", Type::List(&Type::Block(&COMPARISON))),
+    optional("primary_value_display_type", Type::String),
+    optional("primary_value_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
+    optional("progress_bar", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))),
+    optional("secondary_value", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))),
+    optional("secondary_value_font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
+    optional("sparkline", Type::List(&Type::Block(&SPARKLINE))),
+    optional("trend_arrows", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))),
+    optional("visual_layout_options", Type::List(&Type::Block(&VISUAL_LAYOUT_OPTIONS))),
 ]);
 
 static KPI_VISUAL: Block = Block::new(&[
@@ -1403,13 +1377,13 @@ static KPI_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static KPI_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("target_values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("trend_groups", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("target_values", Type::List(&Type::Block(&TARGET_VALUES))),
+    optional("trend_groups", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static KPI_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("trend_group_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("trend_group_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static KPI_VISUAL_CONDITIONAL_FORMATTING: Block = Block::new(&[
@@ -1417,23 +1391,23 @@ static KPI_VISUAL_CONDITIONAL_FORMATTING: Block = Block::new(&[
 ]);
 
 static KPI_VISUAL_CONDITIONAL_FORMATTING_CONDITIONAL_FORMATTING_OPTIONS: Block = Block::new(&[
-    optional("actual_value", Type::List(&Type::Block(&PRIMARY_VALUE))).undecided(),
-    optional("comparison_value", Type::List(&Type::Block(&PRIMARY_VALUE))).undecided(),
-    optional("primary_value", Type::List(&Type::Block(&PRIMARY_VALUE))).undecided(),
-    optional("progress_bar", Type::List(&Type::Block(&CONDITIONAL_FORMATTING_OPTIONS_ARC))).undecided(),
+    optional("actual_value", Type::List(&Type::Block(&PRIMARY_VALUE))),
+    optional("comparison_value", Type::List(&Type::Block(&PRIMARY_VALUE))),
+    optional("primary_value", Type::List(&Type::Block(&PRIMARY_VALUE))),
+    optional("progress_bar", Type::List(&Type::Block(&CONDITIONAL_FORMATTING_OPTIONS_ARC))),
 ]);
 
 static LABEL_CONFIGURATION: Block = Block::new(&[
-    optional("custom_label_configuration", Type::List(&Type::Block(&CUSTOM_LABEL_CONFIGURATION))).undecided(),
-    optional("font_color", Type::String).undecided().exact(),
-    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("horizontal_position", Type::String).undecided().exact(),
-    optional("value_label_configuration", Type::List(&Type::Block(&VALUE_LABEL_CONFIGURATION))).undecided(),
-    optional("vertical_position", Type::String).undecided().exact(),
+    optional("custom_label_configuration", Type::List(&Type::Block(&CUSTOM_LABEL_CONFIGURATION))),
+    optional("font_color", Type::String),
+    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
+    optional("horizontal_position", Type::String),
+    optional("value_label_configuration", Type::List(&Type::Block(&VALUE_LABEL_CONFIGURATION))),
+    optional("vertical_position", Type::String),
 ]);
 
 static LAYOUT: Block = Block::new(&[
-    required("free_form_layout", Type::List(&Type::Block(&LAYOUT_FREE_FORM_LAYOUT))).undecided(),
+    required("free_form_layout", Type::List(&Type::Block(&LAYOUT_FREE_FORM_LAYOUT))),
 ]);
 
 static LAYOUTS: Block = Block::new(&[
@@ -1441,20 +1415,20 @@ static LAYOUTS: Block = Block::new(&[
 ]);
 
 static LAYOUT_FREE_FORM_LAYOUT: Block = Block::new(&[
-    required("elements", Type::List(&Type::Block(&ELEMENTS))).undecided(),
+    required("elements", Type::List(&Type::Block(&ELEMENTS))),
 ]);
 
 static LEGEND: Block = Block::new(&[
-    optional("height", Type::String).undecided().exact(),
-    optional("position", Type::String).undecided().exact(),
-    optional("title", Type::List(&Type::Block(&TITLE_OPTIONS))).undecided(),
-    optional("visibility", Type::String).undecided().exact(),
-    optional("width", Type::String).undecided().exact(),
+    optional("height", Type::String),
+    optional("position", Type::String),
+    optional("title", Type::List(&Type::Block(&TITLE_OPTIONS))),
+    optional("visibility", Type::String),
+    optional("width", Type::String),
 ]);
 
 static LINEAR: Block = Block::new(&[
-    optional("step_count", Type::Number).undecided().exact(),
-    optional("step_size", Type::Number).undecided().exact(),
+    optional("step_count", Type::Number),
+    optional("step_size", Type::Number),
 ]);
 
 static LINE_CHART_VISUAL: Block = Block::new(&[
@@ -1489,32 +1463,32 @@ static LINE_CHART_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static LINE_CHART_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("line_chart_aggregated_field_wells", Type::List(&Type::Block(&BAR_CHART_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("line_chart_aggregated_field_wells", Type::List(&Type::Block(&BAR_CHART_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static LINE_CHART_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("category_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
-    optional("color_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("small_multiples_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("small_multiples_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("category_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
+    optional("color_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("small_multiples_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("small_multiples_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static LINE_STYLE_SETTINGS: Block = Block::new(&[
-    optional("line_interpolation", Type::String).undecided().exact(),
-    optional("line_style", Type::String).undecided().exact(),
-    optional("line_visibility", Type::String).undecided().exact(),
-    optional("line_width", Type::String).undecided().exact(),
+    optional("line_interpolation", Type::String),
+    optional("line_style", Type::String),
+    optional("line_visibility", Type::String),
+    optional("line_width", Type::String),
 ]);
 
 static LINK_CONFIGURATION: Block = Block::new(&[
-    optional("content", Type::List(&Type::Block(&LINK_CONFIGURATION_CONTENT))).undecided(),
-    optional("target", Type::String).undecided().exact(),
+    optional("content", Type::List(&Type::Block(&LINK_CONFIGURATION_CONTENT))),
+    optional("target", Type::String),
 ]);
 
 static LINK_CONFIGURATION_CONTENT: Block = Block::new(&[
-    optional("custom_icon_content", Type::List(&Type::Block(&CUSTOM_ICON_CONTENT))).undecided(),
-    optional("custom_text_content", Type::List(&Type::Block(&CUSTOM_TEXT_CONTENT))).undecided(),
+    optional("custom_icon_content", Type::List(&Type::Block(&CUSTOM_ICON_CONTENT))),
+    optional("custom_text_content", Type::List(&Type::Block(&CUSTOM_TEXT_CONTENT))),
 ]);
 
 static LIST: Block = Block::new(&[
@@ -1534,55 +1508,55 @@ static LIST_DISPLAY_OPTIONS: Block = Block::new(&[
 ]);
 
 static LOCAL_NAVIGATION_CONFIGURATION: Block = Block::new(&[
-    required("target_sheet_id", Type::String).undecided(),
+    required("target_sheet_id", Type::String),
 ]);
 
 static LOGARITHMIC: Block = Block::new(&[
-    optional("base", Type::Number).undecided().exact(),
+    optional("base", Type::Number),
 ]);
 
 static MAP_STYLE_OPTIONS: Block = Block::new(&[
-    optional("base_map_style", Type::String).undecided().exact(),
+    optional("base_map_style", Type::String),
 ]);
 
 static MARKER_STYLE_SETTINGS: Block = Block::new(&[
-    optional("marker_color", Type::String).undecided().exact(),
-    optional("marker_shape", Type::String).undecided().exact(),
-    optional("marker_size", Type::String).undecided().exact(),
-    optional("marker_visibility", Type::String).undecided().exact(),
+    optional("marker_color", Type::String),
+    optional("marker_shape", Type::String),
+    optional("marker_size", Type::String),
+    optional("marker_visibility", Type::String),
 ]);
 
 static MAXIMUM_MINIMUM: Block = Block::new(&[
-    required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided().exact(),
-    optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    required("type", Type::String).undecided(),
-    optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    required("computation_id", Type::String),
+    optional("name", Type::String),
+    optional("time", Type::List(&Type::Block(&TREND_GROUPS))),
+    required("type", Type::String),
+    optional("value", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static METRIC_COMPARISON: Block = Block::new(&[
-    required("computation_id", Type::String).undecided(),
-    optional("from_value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("name", Type::String).undecided().exact(),
-    optional("target_value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
+    required("computation_id", Type::String),
+    optional("from_value", Type::List(&Type::Block(&TARGET_VALUES))),
+    optional("name", Type::String),
+    optional("target_value", Type::List(&Type::Block(&TARGET_VALUES))),
+    optional("time", Type::List(&Type::Block(&TREND_GROUPS))),
 ]);
 
 static MIN_MAX: Block = Block::new(&[
-    optional("maximum", Type::Number).undecided().exact(),
-    optional("minimum", Type::Number).undecided().exact(),
+    optional("maximum", Type::Number),
+    optional("minimum", Type::Number),
 ]);
 
 static MISSING_DATA_CONFIGURATION: Block = Block::new(&[
-    optional("treatment_option", Type::String).undecided().exact(),
+    optional("treatment_option", Type::String),
 ]);
 
 static NAVIGATION_OPERATION: Block = Block::new(&[
-    optional("local_navigation_configuration", Type::List(&Type::Block(&LOCAL_NAVIGATION_CONFIGURATION))).undecided(),
+    optional("local_navigation_configuration", Type::List(&Type::Block(&LOCAL_NAVIGATION_CONFIGURATION))),
 ]);
 
 static NEGATIVE_VALUE_CONFIGURATION: Block = Block::new(&[
-    required("display_mode", Type::String).undecided(),
+    required("display_mode", Type::String),
 ]);
 
 static NULL_VALUE_FORMAT_CONFIGURATION: Block = Block::new(&[
@@ -1590,13 +1564,13 @@ static NULL_VALUE_FORMAT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static NUMBER_DISPLAY_FORMAT_CONFIGURATION: Block = Block::new(&[
-    optional("decimal_places_configuration", Type::List(&Type::Block(&DECIMAL_PLACES_CONFIGURATION))).undecided(),
-    optional("negative_value_configuration", Type::List(&Type::Block(&NEGATIVE_VALUE_CONFIGURATION))).undecided(),
-    optional("null_value_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION))).undecided(),
-    optional("number_scale", Type::String).undecided().exact(),
-    optional("prefix", Type::String).undecided().exact(),
-    optional("separator_configuration", Type::List(&Type::Block(&SEPARATOR_CONFIGURATION))).undecided(),
-    optional("suffix", Type::String).undecided().exact(),
+    optional("decimal_places_configuration", Type::List(&Type::Block(&DECIMAL_PLACES_CONFIGURATION))),
+    optional("negative_value_configuration", Type::List(&Type::Block(&NEGATIVE_VALUE_CONFIGURATION))),
+    optional("null_value_format_configuration", Type::List(&Type::Block(&NULL_VALUE_FORMAT_CONFIGURATION))),
+    optional("number_scale", Type::String),
+    optional("prefix", Type::String),
+    optional("separator_configuration", Type::List(&Type::Block(&SEPARATOR_CONFIGURATION))),
+    optional("suffix", Type::String),
 ]);
 
 static NUMBER_FORMAT_CONFIGURATION: Block = Block::new(&[
@@ -1604,36 +1578,32 @@ static NUMBER_FORMAT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static NUMERICAL_AGGREGATION_FUNCTION: Block = Block::new(&[
-    optional("percentile_aggregation", Type::List(&Type::Block(&PERCENTILE_AGGREGATION))).undecided(),
-    optional("simple_numerical_aggregation", Type::String).undecided().exact(),
+    optional("percentile_aggregation", Type::List(&Type::Block(&PERCENTILE_AGGREGATION))),
+    optional("simple_numerical_aggregation", Type::String),
 ]);
 
 static NUMERICAL_DIMENSION_FIELD: Block = Block::new(&[
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("field_id", Type::String).undecided(),
-    optional("format_configuration", Type::List(&Type::Block(&NUMERICAL_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-    optional("hierarchy_id", Type::String).undecided().exact(),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("field_id", Type::String),
+    optional("format_configuration", Type::List(&Type::Block(&NUMBER_FORMAT_CONFIGURATION))),
+    optional("hierarchy_id", Type::String),
 ]);
 
 static NUMERICAL_MEASURE_FIELD: Block = Block::new(&[
-    optional("aggregation_function", Type::List(&Type::Block(&NUMERICAL_AGGREGATION_FUNCTION))).undecided(),
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("field_id", Type::String).undecided(),
-    optional("format_configuration", Type::List(&Type::Block(&NUMERICAL_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-]);
-
-static NUMERICAL_MEASURE_FIELD_FORMAT_CONFIGURATION: Block = Block::new(&[
-    optional("numeric_format_configuration", Type::List(&Type::Block(&VALUE_LABEL_CONFIGURATION_FORMAT_CONFIGURATION))).undecided(),
+    optional("aggregation_function", Type::List(&Type::Block(&NUMERICAL_AGGREGATION_FUNCTION))),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("field_id", Type::String),
+    optional("format_configuration", Type::List(&Type::Block(&NUMBER_FORMAT_CONFIGURATION))),
 ]);
 
 static NUMERIC_AXIS_OPTIONS: Block = Block::new(&[
-    optional("range", Type::List(&Type::Block(&NUMERIC_AXIS_OPTIONS_RANGE))).undecided(),
-    optional("scale", Type::List(&Type::Block(&SCALE))).undecided(),
+    optional("range", Type::List(&Type::Block(&NUMERIC_AXIS_OPTIONS_RANGE))),
+    optional("scale", Type::List(&Type::Block(&SCALE))),
 ]);
 
 static NUMERIC_AXIS_OPTIONS_RANGE: Block = Block::new(&[
-    optional("data_driven", Type::List(&Type::Block(&DATA_DRIVEN))).undecided(),
-    optional("min_max", Type::List(&Type::Block(&MIN_MAX))).undecided(),
+    optional("data_driven", Type::List(&Type::Block(&DATA_DRIVEN))),
+    optional("min_max", Type::List(&Type::Block(&MIN_MAX))),
 ]);
 
 static NUMERIC_EQUALITY_FILTER: Block = Block::new(&[
@@ -1666,7 +1636,7 @@ static NUMERIC_RANGE_FILTER: Block = Block::new(&[
 ]);
 
 static PAGE_BREAK_CONFIGURATION: Block = Block::new(&[
-    optional("after", Type::List(&Type::Block(&AFTER))).undecided(),
+    optional("after", Type::List(&Type::Block(&AFTER))),
 ]);
 
 static PAGINATED_LAYOUT_CONFIGURATION: Block = Block::new(&[
@@ -1674,38 +1644,38 @@ static PAGINATED_LAYOUT_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static PAGINATED_REPORT_OPTIONS: Block = Block::new(&[
-    optional("overflow_column_header_visibility", Type::String).undecided().exact(),
-    optional("vertical_overflow_visibility", Type::String).undecided().exact(),
+    optional("overflow_column_header_visibility", Type::String),
+    optional("vertical_overflow_visibility", Type::String),
 ]);
 
 static PAGINATION_CONFIGURATION: Block = Block::new(&[
-    required("page_number", Type::Number).undecided(),
-    required("page_size", Type::Number).undecided(),
+    required("page_number", Type::Number),
+    required("page_size", Type::Number),
 ]);
 
 static PANEL_CONFIGURATION: Block = Block::new(&[
-    optional("background_color", Type::String).undecided().exact(),
-    optional("background_visibility", Type::String).undecided().exact(),
-    optional("border_color", Type::String).undecided().exact(),
-    optional("border_style", Type::String).undecided().exact(),
-    optional("border_thickness", Type::String).undecided().exact(),
-    optional("border_visibility", Type::String).undecided().exact(),
-    optional("gutter_spacing", Type::String).undecided().exact(),
-    optional("gutter_visibility", Type::String).undecided().exact(),
-    optional("title", Type::List(&Type::Block(&TITLE))).undecided(),
+    optional("background_color", Type::String),
+    optional("background_visibility", Type::String),
+    optional("border_color", Type::String),
+    optional("border_style", Type::String),
+    optional("border_thickness", Type::String),
+    optional("border_visibility", Type::String),
+    optional("gutter_spacing", Type::String),
+    optional("gutter_visibility", Type::String),
+    optional("title", Type::List(&Type::Block(&TITLE))),
 ]);
 
 static PAPER_CANVAS_SIZE_OPTIONS: Block = Block::new(&[
-    optional("paper_margin", Type::List(&Type::Block(&PAPER_MARGIN))).undecided(),
-    optional("paper_orientation", Type::String).undecided().exact(),
-    optional("paper_size", Type::String).undecided().exact(),
+    optional("paper_margin", Type::List(&Type::Block(&PAPER_MARGIN))),
+    optional("paper_orientation", Type::String),
+    optional("paper_size", Type::String),
 ]);
 
 static PAPER_MARGIN: Block = Block::new(&[
-    optional("bottom", Type::String).undecided().exact(),
-    optional("left", Type::String).undecided().exact(),
-    optional("right", Type::String).undecided().exact(),
-    optional("top", Type::String).undecided().exact(),
+    optional("bottom", Type::String),
+    optional("left", Type::String),
+    optional("right", Type::String),
+    optional("top", Type::String),
 ]);
 
 static PARAMETERS: Block = Block::new(&[
@@ -1784,41 +1754,41 @@ static PARAMETER_DECLARATIONS: Block = Block::new(&[
 ]);
 
 static PARAMETER_VALUE_CONFIGURATIONS: Block = Block::new(&[
-    required("destination_parameter_name", Type::String).undecided(),
-    required("value", Type::List(&Type::Block(&VALUE))).undecided(),
+    required("destination_parameter_name", Type::String),
+    required("value", Type::List(&Type::Block(&VALUE))),
 ]);
 
 static PERCENTAGE_DISPLAY_FORMAT_CONFIGURATION: Block = Block::new(&[
-    optional("decimal_places_configuration", Type::List(&Type::Block(&DECIMAL_PLACES_CONFIGURATION))).undecided(),
-    optional("negative_value_configuration", Type::List(&Type::Block(&NEGATIVE_VALUE_CONFIGURATION))).undecided(),
-    optional("null_value_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION_NULL_VALUE_FORMAT_CONFIGURATION))).undecided(),
-    optional("prefix", Type::String).undecided().exact(),
-    optional("separator_configuration", Type::List(&Type::Block(&SEPARATOR_CONFIGURATION))).undecided(),
-    optional("suffix", Type::String).undecided().exact(),
+    optional("decimal_places_configuration", Type::List(&Type::Block(&DECIMAL_PLACES_CONFIGURATION))),
+    optional("negative_value_configuration", Type::List(&Type::Block(&NEGATIVE_VALUE_CONFIGURATION))),
+    optional("null_value_format_configuration", Type::List(&Type::Block(&NULL_VALUE_FORMAT_CONFIGURATION))),
+    optional("prefix", Type::String),
+    optional("separator_configuration", Type::List(&Type::Block(&SEPARATOR_CONFIGURATION))),
+    optional("suffix", Type::String),
 ]);
 
 static PERCENTILE_AGGREGATION: Block = Block::new(&[
-    optional("percentile_value", Type::Number).undecided().exact(),
+    optional("percentile_value", Type::Number),
 ]);
 
 static PERCENT_RANGE: Block = Block::new(&[
-    optional("from", Type::Number).undecided().exact(),
-    optional("to", Type::Number).undecided().exact(),
+    optional("from", Type::Number),
+    optional("to", Type::Number),
 ]);
 
 static PERIOD_OVER_PERIOD: Block = Block::new(&[
-    required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided().exact(),
-    optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    required("computation_id", Type::String),
+    optional("name", Type::String),
+    optional("time", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("value", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static PERIOD_TO_DATE: Block = Block::new(&[
-    required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided().exact(),
-    required("period_time_granularity", Type::String).undecided(),
-    optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    required("computation_id", Type::String),
+    optional("name", Type::String),
+    required("period_time_granularity", Type::String),
+    optional("time", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("value", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static PERMISSIONS: Block = Block::new(&[
@@ -1827,9 +1797,9 @@ static PERMISSIONS: Block = Block::new(&[
 ]);
 
 static PIE_CHART_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("small_multiples", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("category", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("small_multiples", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static PIE_CHART_VISUAL: Block = Block::new(&[
@@ -1856,20 +1826,20 @@ static PIE_CHART_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static PIE_CHART_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("pie_chart_aggregated_field_wells", Type::List(&Type::Block(&PIE_CHART_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("pie_chart_aggregated_field_wells", Type::List(&Type::Block(&PIE_CHART_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static PIE_CHART_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("category_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
-    optional("small_multiples_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("small_multiples_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("category_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
+    optional("small_multiples_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("small_multiples_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static PIVOT_TABLE_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("columns", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("rows", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("columns", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("rows", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static PIVOT_TABLE_VISUAL: Block = Block::new(&[
@@ -1891,11 +1861,11 @@ static PIVOT_TABLE_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static PIVOT_TABLE_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("pivot_table_aggregated_field_wells", Type::List(&Type::Block(&PIVOT_TABLE_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("pivot_table_aggregated_field_wells", Type::List(&Type::Block(&PIVOT_TABLE_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static PIVOT_TABLE_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("field_sort_options", Type::List(&Type::Block(&FIELD_SORT_OPTIONS))).undecided(),
+    optional("field_sort_options", Type::List(&Type::Block(&FIELD_SORT_OPTIONS))),
 ]);
 
 static PIVOT_TABLE_VISUAL_CONDITIONAL_FORMATTING: Block = Block::new(&[
@@ -1903,28 +1873,28 @@ static PIVOT_TABLE_VISUAL_CONDITIONAL_FORMATTING: Block = Block::new(&[
 ]);
 
 static PIVOT_TABLE_VISUAL_CONDITIONAL_FORMATTING_CONDITIONAL_FORMATTING_OPTIONS: Block = Block::new(&[
-    optional("cell", Type::List(&Type::Block(&CELL))).undecided(),
+    optional("cell", Type::List(&Type::Block(&CELL))),
 ]);
 
 static POINT_STYLE_OPTIONS: Block = Block::new(&[
-    optional("cluster_marker_configuration", Type::List(&Type::Block(&CLUSTER_MARKER_CONFIGURATION))).undecided(),
-    optional("selected_point_style", Type::String).undecided().exact(),
+    optional("cluster_marker_configuration", Type::List(&Type::Block(&CLUSTER_MARKER_CONFIGURATION))),
+    optional("selected_point_style", Type::String),
 ]);
 
 static PRIMARY_VALUE: Block = Block::new(&[
-    optional("icon", Type::List(&Type::Block(&ICON))).undecided(),
-    required("text_color", Type::List(&Type::Block(&FOREGROUND_COLOR))).undecided(),
+    optional("icon", Type::List(&Type::Block(&ICON))),
+    required("text_color", Type::List(&Type::Block(&FOREGROUND_COLOR))),
 ]);
 
 static PRIMARY_Y_AXIS_DISPLAY_OPTIONS: Block = Block::new(&[
-    optional("axis_options", Type::List(&Type::Block(&CATEGORY_AXIS))).undecided(),
-    optional("missing_data_configuration", Type::List(&Type::Block(&MISSING_DATA_CONFIGURATION))).undecided(),
+    optional("axis_options", Type::List(&Type::Block(&CATEGORY_AXIS))),
+    optional("missing_data_configuration", Type::List(&Type::Block(&MISSING_DATA_CONFIGURATION))),
 ]);
 
 static RADAR_CHART_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("color", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("category", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("color", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static RADAR_CHART_VISUAL: Block = Block::new(&[
@@ -1954,12 +1924,12 @@ static RADAR_CHART_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static RADAR_CHART_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("radar_chart_aggregated_field_wells", Type::List(&Type::Block(&RADAR_CHART_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("radar_chart_aggregated_field_wells", Type::List(&Type::Block(&RADAR_CHART_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static RANGE: Block = Block::new(&[
-    optional("max", Type::Number).undecided().exact(),
-    optional("min", Type::Number).undecided().exact(),
+    optional("max", Type::Number),
+    optional("min", Type::Number),
 ]);
 
 static RANGE_MAXIMUM: Block = Block::new(&[
@@ -1969,20 +1939,15 @@ static RANGE_MAXIMUM: Block = Block::new(&[
 
 static RANGE_MAXIMUM_VALUE: Block = Block::new(&[
     optional("parameter", Type::String),
-    optional("rolling_date", Type::List(&Type::Block(&RANGE_MAXIMUM_VALUE_ROLLING_DATE))),
+    optional("rolling_date", Type::List(&Type::Block(&ROLLING_DATE))),
     optional("static_value", Type::String),
 ]);
 
-static RANGE_MAXIMUM_VALUE_ROLLING_DATE: Block = Block::new(&[
-    optional("data_set_identifier", Type::String).undecided().exact(),
-    required("expression", Type::String).undecided(),
-]);
-
 static REFERENCE_LINES: Block = Block::new(&[
-    required("data_configuration", Type::List(&Type::Block(&DATA_CONFIGURATION))).undecided(),
-    optional("label_configuration", Type::List(&Type::Block(&LABEL_CONFIGURATION))).undecided(),
-    optional("status", Type::String).undecided().exact(),
-    optional("style_configuration", Type::List(&Type::Block(&STYLE_CONFIGURATION))).undecided(),
+    required("data_configuration", Type::List(&Type::Block(&DATA_CONFIGURATION))),
+    optional("label_configuration", Type::List(&Type::Block(&LABEL_CONFIGURATION))),
+    optional("status", Type::String),
+    optional("style_configuration", Type::List(&Type::Block(&STYLE_CONFIGURATION))),
 ]);
 
 static RELATIVE_DATES_FILTER: Block = Block::new(&[
@@ -2006,8 +1971,8 @@ static RELATIVE_DATE_TIME: Block = Block::new(&[
 ]);
 
 static RENDERING_RULES: Block = Block::new(&[
-    required("configuration_overrides", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))).undecided(),
-    required("expression", Type::String).undecided(),
+    required("configuration_overrides", Type::List(&Type::Block(&SELECT_ALL_OPTIONS))),
+    required("expression", Type::String),
 ]);
 
 static ROLLING_DATE: Block = Block::new(&[
@@ -2016,24 +1981,24 @@ static ROLLING_DATE: Block = Block::new(&[
 ]);
 
 static ROW: Block = Block::new(&[
-    required("background_color", Type::List(&Type::Block(&FOREGROUND_COLOR))).undecided(),
-    required("text_color", Type::List(&Type::Block(&FOREGROUND_COLOR))).undecided(),
+    required("background_color", Type::List(&Type::Block(&FOREGROUND_COLOR))),
+    required("text_color", Type::List(&Type::Block(&FOREGROUND_COLOR))),
 ]);
 
 static ROW_ALTERNATE_COLOR_OPTIONS: Block = Block::new(&[
-    optional("row_alternate_colors", Type::List(&Type::String)).undecided(),
-    optional("status", Type::String).undecided().exact(),
+    optional("row_alternate_colors", Type::List(&Type::String)),
+    optional("status", Type::String),
 ]);
 
 static SAME_SHEET_TARGET_VISUAL_CONFIGURATION: Block = Block::new(&[
-    optional("target_visual_option", Type::String).undecided().exact(),
-    optional("target_visuals", Type::Set(&Type::String)).undecided(),
+    optional("target_visual_option", Type::String),
+    optional("target_visuals", Type::Set(&Type::String)),
 ]);
 
 static SANKEY_DIAGRAM_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("destination", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("source", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("weight", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("destination", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("source", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("weight", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static SANKEY_DIAGRAM_VISUAL: Block = Block::new(&[
@@ -2051,31 +2016,31 @@ static SANKEY_DIAGRAM_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static SANKEY_DIAGRAM_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("sankey_diagram_aggregated_field_wells", Type::List(&Type::Block(&SANKEY_DIAGRAM_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("sankey_diagram_aggregated_field_wells", Type::List(&Type::Block(&SANKEY_DIAGRAM_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static SANKEY_DIAGRAM_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("destination_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("source_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("weight_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("destination_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("source_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("weight_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static SCALE: Block = Block::new(&[
-    optional("linear", Type::List(&Type::Block(&LINEAR))).undecided(),
-    optional("logarithmic", Type::List(&Type::Block(&LOGARITHMIC))).undecided(),
+    optional("linear", Type::List(&Type::Block(&LINEAR))),
+    optional("logarithmic", Type::List(&Type::Block(&LOGARITHMIC))),
 ]);
 
 static SCATTER_PLOT_CATEGORICALLY_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("size", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("x_axis", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("y_axis", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("category", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("size", Type::List(&Type::Block(&TARGET_VALUES))),
+    optional("x_axis", Type::List(&Type::Block(&TARGET_VALUES))),
+    optional("y_axis", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static SCATTER_PLOT_UNAGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("size", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("x_axis", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("y_axis", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
+    optional("size", Type::List(&Type::Block(&TARGET_VALUES))),
+    optional("x_axis", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("y_axis", Type::List(&Type::Block(&TREND_GROUPS))),
 ]);
 
 static SCATTER_PLOT_VISUAL: Block = Block::new(&[
@@ -2100,17 +2065,17 @@ static SCATTER_PLOT_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static SCATTER_PLOT_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("scatter_plot_categorically_aggregated_field_wells", Type::List(&Type::Block(&SCATTER_PLOT_CATEGORICALLY_AGGREGATED_FIELD_WELLS))).undecided(),
-    optional("scatter_plot_unaggregated_field_wells", Type::List(&Type::Block(&SCATTER_PLOT_UNAGGREGATED_FIELD_WELLS))).undecided(),
+    optional("scatter_plot_categorically_aggregated_field_wells", Type::List(&Type::Block(&SCATTER_PLOT_CATEGORICALLY_AGGREGATED_FIELD_WELLS))),
+    optional("scatter_plot_unaggregated_field_wells", Type::List(&Type::Block(&SCATTER_PLOT_UNAGGREGATED_FIELD_WELLS))),
 ]);
 
 static SCENARIO: Block = Block::new(&[
-    optional("what_if_point_scenario", Type::List(&Type::Block(&WHAT_IF_POINT_SCENARIO))).undecided(),
-    optional("what_if_range_scenario", Type::List(&Type::Block(&WHAT_IF_RANGE_SCENARIO))).undecided(),
+    optional("what_if_point_scenario", Type::List(&Type::Block(&WHAT_IF_POINT_SCENARIO))),
+    optional("what_if_range_scenario", Type::List(&Type::Block(&WHAT_IF_RANGE_SCENARIO))),
 ]);
 
 static SCOPE: Block = Block::new(&[
-    optional("role", Type::String).undecided().exact(),
+    optional("role", Type::String),
 ]);
 
 static SCOPE_CONFIGURATION: Block = Block::new(&[
@@ -2118,12 +2083,12 @@ static SCOPE_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static SCREEN_CANVAS_SIZE_OPTIONS: Block = Block::new(&[
-    required("optimized_view_port_width", Type::String).undecided(),
+    required("optimized_view_port_width", Type::String),
 ]);
 
 static SCROLLBAR_OPTIONS: Block = Block::new(&[
-    optional("visibility", Type::String).undecided().exact(),
-    optional("visible_range", Type::List(&Type::Block(&VISIBLE_RANGE))).undecided(),
+    optional("visibility", Type::String),
+    optional("visible_range", Type::List(&Type::Block(&VISIBLE_RANGE))),
 ]);
 
 static SECTION_BASED: Block = Block::new(&[
@@ -2131,7 +2096,7 @@ static SECTION_BASED: Block = Block::new(&[
 ]);
 
 static SECTION_BASED_CANVAS_SIZE_OPTIONS: Block = Block::new(&[
-    optional("paper_canvas_size_options", Type::List(&Type::Block(&PAPER_CANVAS_SIZE_OPTIONS))).undecided(),
+    optional("paper_canvas_size_options", Type::List(&Type::Block(&PAPER_CANVAS_SIZE_OPTIONS))),
 ]);
 
 static SECTION_BASED_LAYOUT: Block = Block::new(&[
@@ -2146,14 +2111,14 @@ static SELECTABLE_VALUES: Block = Block::new(&[
 ]);
 
 static SELECTED_FIELDS_CONFIGURATION: Block = Block::new(&[
-    optional("selected_field_option", Type::String).undecided().exact(),
-    optional("selected_fields", Type::List(&Type::String)).undecided(),
+    optional("selected_field_option", Type::String),
+    optional("selected_fields", Type::List(&Type::String)),
 ]);
 
 static SELECTED_FIELD_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided().exact(),
-    required("field_id", Type::String).undecided(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("custom_label", Type::String),
+    required("field_id", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static SELECTED_SHEETS: Block = Block::new(&[
@@ -2161,35 +2126,35 @@ static SELECTED_SHEETS: Block = Block::new(&[
 ]);
 
 static SELECT_ALL_OPTIONS: Block = Block::new(&[
-    optional("visibility", Type::String).undecided().exact(),
+    optional("visibility", Type::String),
 ]);
 
 static SEPARATOR_CONFIGURATION: Block = Block::new(&[
-    optional("decimal_separator", Type::String).undecided().exact(),
-    optional("thousands_separator", Type::List(&Type::Block(&THOUSANDS_SEPARATOR))).undecided(),
+    optional("decimal_separator", Type::String),
+    optional("thousands_separator", Type::List(&Type::Block(&THOUSANDS_SEPARATOR))),
 ]);
 
 static SERIES: Block = Block::new(&[
-    optional("data_field_series_item", Type::List(&Type::Block(&DATA_FIELD_SERIES_ITEM))).undecided(),
-    optional("field_series_item", Type::List(&Type::Block(&FIELD_SERIES_ITEM))).undecided(),
+    optional("data_field_series_item", Type::List(&Type::Block(&DATA_FIELD_SERIES_ITEM))),
+    optional("field_series_item", Type::List(&Type::Block(&FIELD_SERIES_ITEM))),
 ]);
 
 static SETTINGS: Block = Block::new(&[
-    optional("line_style_settings", Type::List(&Type::Block(&LINE_STYLE_SETTINGS))).undecided(),
-    optional("marker_style_settings", Type::List(&Type::Block(&MARKER_STYLE_SETTINGS))).undecided(),
+    optional("line_style_settings", Type::List(&Type::Block(&LINE_STYLE_SETTINGS))),
+    optional("marker_style_settings", Type::List(&Type::Block(&MARKER_STYLE_SETTINGS))),
 ]);
 
 static SET_PARAMETERS_OPERATION: Block = Block::new(&[
-    required("parameter_value_configurations", Type::List(&Type::Block(&PARAMETER_VALUE_CONFIGURATIONS))).undecided(),
+    required("parameter_value_configurations", Type::List(&Type::Block(&PARAMETER_VALUE_CONFIGURATIONS))),
 ]);
 
 static SHAPE: Block = Block::new(&[
-    required("field_id", Type::String).undecided(),
-    optional("format", Type::List(&Type::Block(&SHAPE_FORMAT))).undecided(),
+    required("field_id", Type::String),
+    optional("format", Type::List(&Type::Block(&SHAPE_FORMAT))),
 ]);
 
 static SHAPE_FORMAT: Block = Block::new(&[
-    required("background_color", Type::List(&Type::Block(&FOREGROUND_COLOR))).undecided(),
+    required("background_color", Type::List(&Type::Block(&FOREGROUND_COLOR))),
 ]);
 
 static SHEETS: Block = Block::new(&[
@@ -2225,20 +2190,20 @@ static SHEET_VISUAL_SCOPING_CONFIGURATIONS: Block = Block::new(&[
 ]);
 
 static SIDE_SPECIFIC_BORDER: Block = Block::new(&[
-    required("bottom", Type::List(&Type::Block(&UNIFORM_BORDER))).undecided(),
-    required("inner_horizontal", Type::List(&Type::Block(&UNIFORM_BORDER))).undecided(),
-    required("inner_vertical", Type::List(&Type::Block(&UNIFORM_BORDER))).undecided(),
-    required("left", Type::List(&Type::Block(&UNIFORM_BORDER))).undecided(),
-    required("right", Type::List(&Type::Block(&UNIFORM_BORDER))).undecided(),
-    required("top", Type::List(&Type::Block(&UNIFORM_BORDER))).undecided(),
+    required("bottom", Type::List(&Type::Block(&UNIFORM_BORDER))),
+    required("inner_horizontal", Type::List(&Type::Block(&UNIFORM_BORDER))),
+    required("inner_vertical", Type::List(&Type::Block(&UNIFORM_BORDER))),
+    required("left", Type::List(&Type::Block(&UNIFORM_BORDER))),
+    required("right", Type::List(&Type::Block(&UNIFORM_BORDER))),
+    required("top", Type::List(&Type::Block(&UNIFORM_BORDER))),
 ]);
 
 static SIMPLE_CLUSTER_MARKER: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
+    optional("color", Type::String),
 ]);
 
 static SIZING_OPTIONS: Block = Block::new(&[
-    optional("table_cell_image_scaling_configuration", Type::String).undecided().exact(),
+    optional("table_cell_image_scaling_configuration", Type::String),
 ]);
 
 static SLIDER: Block = Block::new(&[
@@ -2257,34 +2222,34 @@ static SLIDER_DISPLAY_OPTIONS: Block = Block::new(&[
 ]);
 
 static SMALL_MULTIPLES_OPTIONS: Block = Block::new(&[
-    optional("max_visible_columns", Type::Number).undecided().exact(),
-    optional("max_visible_rows", Type::Number).undecided().exact(),
-    optional("panel_configuration", Type::List(&Type::Block(&PANEL_CONFIGURATION))).undecided(),
+    optional("max_visible_columns", Type::Number),
+    optional("max_visible_rows", Type::Number),
+    optional("panel_configuration", Type::List(&Type::Block(&PANEL_CONFIGURATION))),
 ]);
 
 static SOLID: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
-    required("expression", Type::String).undecided(),
+    optional("color", Type::String),
+    required("expression", Type::String),
 ]);
 
 static SORT_BY: Block = Block::new(&[
-    optional("column", Type::List(&Type::Block(&COLUMN_SORT))).undecided(),
-    optional("data_path", Type::List(&Type::Block(&DATA_PATH))).undecided(),
-    optional("field", Type::List(&Type::Block(&FIELD_SORT))).undecided(),
+    optional("column", Type::List(&Type::Block(&COLUMN_SORT))),
+    optional("data_path", Type::List(&Type::Block(&DATA_PATH))),
+    optional("field", Type::List(&Type::Block(&FIELD_SORT))),
 ]);
 
 static SORT_CONFIGURATION: Block = Block::new(&[
-    optional("category_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
-    optional("color_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("color_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
-    optional("small_multiples_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("small_multiples_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("category_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
+    optional("color_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("color_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
+    optional("small_multiples_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("small_multiples_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static SOURCE_CONTROLS: Block = Block::new(&[
-    required("column_to_match", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    optional("source_sheet_control_id", Type::String).undecided().exact(),
+    required("column_to_match", Type::List(&Type::Block(&COLUMN))),
+    optional("source_sheet_control_id", Type::String),
 ]);
 
 static SOURCE_ENTITY: Block = Block::new(&[
@@ -2297,24 +2262,24 @@ static SOURCE_TEMPLATE: Block = Block::new(&[
 ]);
 
 static SPARKLINE: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
-    optional("tooltip_visibility", Type::String).undecided().exact(),
-    required("type", Type::String).undecided(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("color", Type::String),
+    optional("tooltip_visibility", Type::String),
+    required("type", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static STANDARD_LAYOUT: Block = Block::new(&[
-    required("type", Type::String).undecided(),
+    required("type", Type::String),
 ]);
 
 static STATIC_CONFIGURATION: Block = Block::new(&[
-    required("value", Type::Number).undecided(),
+    required("value", Type::Number),
 ]);
 
 static STOPS: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
-    optional("data_value", Type::Number).undecided().exact(),
-    required("gradient_offset", Type::Number).undecided(),
+    optional("color", Type::String),
+    optional("data_value", Type::Number),
+    required("gradient_offset", Type::Number),
 ]);
 
 static STRING_FORMAT_CONFIGURATION: Block = Block::new(&[
@@ -2335,17 +2300,17 @@ static STRING_PARAMETER_DECLARATION_DEFAULT_VALUES: Block = Block::new(&[
 ]);
 
 static STYLE: Block = Block::new(&[
-    optional("height", Type::String).undecided().exact(),
-    optional("padding", Type::List(&Type::Block(&PAPER_MARGIN))).undecided(),
+    optional("height", Type::String),
+    optional("padding", Type::List(&Type::Block(&PAPER_MARGIN))),
 ]);
 
 static STYLE_CONFIGURATION: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
-    optional("pattern", Type::String).undecided().exact(),
+    optional("color", Type::String),
+    optional("pattern", Type::String),
 ]);
 
 static STYLE_OPTIONS: Block = Block::new(&[
-    optional("fill_style", Type::String).undecided().exact(),
+    optional("fill_style", Type::String),
 ]);
 
 static SUBTITLE: Block = Block::new(&[
@@ -2354,29 +2319,29 @@ static SUBTITLE: Block = Block::new(&[
 ]);
 
 static TABLE_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("group_by", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("group_by", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static TABLE_INLINE_VISUALIZATIONS: Block = Block::new(&[
-    optional("data_bars", Type::List(&Type::Block(&DATA_BARS))).undecided(),
+    optional("data_bars", Type::List(&Type::Block(&DATA_BARS))),
 ]);
 
 static TABLE_OPTIONS: Block = Block::new(&[
-    optional("cell_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("collapsed_row_dimensions_visibility", Type::String).undecided().exact(),
-    optional("column_header_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("column_names_visibility", Type::String).undecided().exact(),
-    optional("metric_placement", Type::String).undecided().exact(),
-    optional("row_alternate_color_options", Type::List(&Type::Block(&ROW_ALTERNATE_COLOR_OPTIONS))).undecided(),
-    optional("row_field_names_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("row_header_style", Type::List(&Type::Block(&CELL_STYLE))).undecided(),
-    optional("single_metric_visibility", Type::String).undecided().exact(),
-    optional("toggle_buttons_visibility", Type::String).undecided().exact(),
+    optional("cell_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("collapsed_row_dimensions_visibility", Type::String),
+    optional("column_header_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("column_names_visibility", Type::String),
+    optional("metric_placement", Type::String),
+    optional("row_alternate_color_options", Type::List(&Type::Block(&ROW_ALTERNATE_COLOR_OPTIONS))),
+    optional("row_field_names_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("row_header_style", Type::List(&Type::Block(&CELL_STYLE))),
+    optional("single_metric_visibility", Type::String),
+    optional("toggle_buttons_visibility", Type::String),
 ]);
 
 static TABLE_UNAGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("values", Type::List(&Type::Block(&VALUES))).undecided(),
+    optional("values", Type::List(&Type::Block(&VALUES))),
 ]);
 
 static TABLE_VISUAL: Block = Block::new(&[
@@ -2399,13 +2364,13 @@ static TABLE_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static TABLE_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("table_aggregated_field_wells", Type::List(&Type::Block(&TABLE_AGGREGATED_FIELD_WELLS))).undecided(),
-    optional("table_unaggregated_field_wells", Type::List(&Type::Block(&TABLE_UNAGGREGATED_FIELD_WELLS))).undecided(),
+    optional("table_aggregated_field_wells", Type::List(&Type::Block(&TABLE_AGGREGATED_FIELD_WELLS))),
+    optional("table_unaggregated_field_wells", Type::List(&Type::Block(&TABLE_UNAGGREGATED_FIELD_WELLS))),
 ]);
 
 static TABLE_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("pagination_configuration", Type::List(&Type::Block(&PAGINATION_CONFIGURATION))).undecided(),
-    optional("row_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("pagination_configuration", Type::List(&Type::Block(&PAGINATION_CONFIGURATION))),
+    optional("row_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static TABLE_VISUAL_CONDITIONAL_FORMATTING: Block = Block::new(&[
@@ -2413,19 +2378,19 @@ static TABLE_VISUAL_CONDITIONAL_FORMATTING: Block = Block::new(&[
 ]);
 
 static TABLE_VISUAL_CONDITIONAL_FORMATTING_CONDITIONAL_FORMATTING_OPTIONS: Block = Block::new(&[
-    optional("cell", Type::List(&Type::Block(&CONDITIONAL_FORMATTING_OPTIONS_CELL))).undecided(),
-    optional("row", Type::List(&Type::Block(&ROW))).undecided(),
+    optional("cell", Type::List(&Type::Block(&CONDITIONAL_FORMATTING_OPTIONS_CELL))),
+    optional("row", Type::List(&Type::Block(&ROW))),
 ]);
 
 static TARGET_VALUES: Block = Block::new(&[
-    optional("calculated_measure_field", Type::List(&Type::Block(&CALCULATED_MEASURE_FIELD))).undecided(),
-    optional("categorical_measure_field", Type::List(&Type::Block(&CATEGORICAL_MEASURE_FIELD))).undecided(),
-    optional("date_measure_field", Type::List(&Type::Block(&DATE_MEASURE_FIELD))).undecided(),
-    optional("numerical_measure_field", Type::List(&Type::Block(&NUMERICAL_MEASURE_FIELD))).undecided(),
+    optional("calculated_measure_field", Type::List(&Type::Block(&CALCULATED_MEASURE_FIELD))),
+    optional("categorical_measure_field", Type::List(&Type::Block(&CATEGORICAL_MEASURE_FIELD))),
+    optional("date_measure_field", Type::List(&Type::Block(&DATE_MEASURE_FIELD))),
+    optional("numerical_measure_field", Type::List(&Type::Block(&NUMERICAL_MEASURE_FIELD))),
 ]);
 
 static TARGET_VISUALS_CONFIGURATION: Block = Block::new(&[
-    optional("same_sheet_target_visual_configuration", Type::List(&Type::Block(&SAME_SHEET_TARGET_VISUAL_CONFIGURATION))).undecided(),
+    optional("same_sheet_target_visual_configuration", Type::List(&Type::Block(&SAME_SHEET_TARGET_VISUAL_CONFIGURATION))),
 ]);
 
 static TEXT_AREA: Block = Block::new(&[
@@ -2454,19 +2419,19 @@ static TEXT_FIELD: Block = Block::new(&[
 ]);
 
 static TEXT_FORMAT: Block = Block::new(&[
-    required("background_color", Type::List(&Type::Block(&FOREGROUND_COLOR))).undecided(),
-    optional("icon", Type::List(&Type::Block(&ICON))).undecided(),
-    required("text_color", Type::List(&Type::Block(&FOREGROUND_COLOR))).undecided(),
+    required("background_color", Type::List(&Type::Block(&FOREGROUND_COLOR))),
+    optional("icon", Type::List(&Type::Block(&ICON))),
+    required("text_color", Type::List(&Type::Block(&FOREGROUND_COLOR))),
 ]);
 
 static THOUSANDS_SEPARATOR: Block = Block::new(&[
-    optional("symbol", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("symbol", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static TICK_LABEL_OPTIONS: Block = Block::new(&[
-    optional("label_options", Type::List(&Type::Block(&TITLE_OPTIONS))).undecided(),
-    optional("rotation_angle", Type::Number).undecided().exact(),
+    optional("label_options", Type::List(&Type::Block(&TITLE_OPTIONS))),
+    optional("rotation_angle", Type::Number),
 ]);
 
 static TIMEOUTS: Block = Block::new(&[
@@ -2496,26 +2461,26 @@ static TIME_RANGE_FILTER: Block = Block::new(&[
 ]);
 
 static TITLE: Block = Block::new(&[
-    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("horizontal_text_alignment", Type::String).undecided().exact(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
+    optional("horizontal_text_alignment", Type::String),
+    optional("visibility", Type::String),
 ]);
 
 static TITLE_OPTIONS: Block = Block::new(&[
-    optional("custom_label", Type::String).undecided().exact(),
-    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))).undecided(),
-    optional("visibility", Type::String).undecided().exact(),
+    optional("custom_label", Type::String),
+    optional("font_configuration", Type::List(&Type::Block(&FONT_CONFIGURATION))),
+    optional("visibility", Type::String),
 ]);
 
 static TOOLTIP: Block = Block::new(&[
-    optional("field_base_tooltip", Type::List(&Type::Block(&FIELD_BASE_TOOLTIP))).undecided(),
-    optional("selected_tooltip_type", Type::String).undecided().exact(),
-    optional("tooltip_visibility", Type::String).undecided().exact(),
+    optional("field_base_tooltip", Type::List(&Type::Block(&FIELD_BASE_TOOLTIP))),
+    optional("selected_tooltip_type", Type::String),
+    optional("tooltip_visibility", Type::String),
 ]);
 
 static TOOLTIP_FIELDS: Block = Block::new(&[
-    optional("column_tooltip_item", Type::List(&Type::Block(&COLUMN_TOOLTIP_ITEM))).undecided(),
-    optional("field_tooltip_item", Type::List(&Type::Block(&FIELD_TOOLTIP_ITEM))).undecided(),
+    optional("column_tooltip_item", Type::List(&Type::Block(&COLUMN_TOOLTIP_ITEM))),
+    optional("field_tooltip_item", Type::List(&Type::Block(&FIELD_TOOLTIP_ITEM))),
 ]);
 
 static TOP_BOTTOM_FILTER: Block = Block::new(&[
@@ -2528,42 +2493,42 @@ static TOP_BOTTOM_FILTER: Block = Block::new(&[
 ]);
 
 static TOP_BOTTOM_MOVERS: Block = Block::new(&[
-    optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    required("computation_id", Type::String).undecided(),
-    optional("mover_size", Type::Number).undecided().exact(),
-    optional("name", Type::String).undecided().exact(),
-    required("sort_order", Type::String).undecided(),
-    optional("time", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    required("type", Type::String).undecided(),
-    optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("category", Type::List(&Type::Block(&TREND_GROUPS))),
+    required("computation_id", Type::String),
+    optional("mover_size", Type::Number),
+    optional("name", Type::String),
+    required("sort_order", Type::String),
+    optional("time", Type::List(&Type::Block(&TREND_GROUPS))),
+    required("type", Type::String),
+    optional("value", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static TOP_BOTTOM_RANKED: Block = Block::new(&[
-    optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided().exact(),
-    optional("result_size", Type::Number).undecided().exact(),
-    required("type", Type::String).undecided(),
-    optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("category", Type::List(&Type::Block(&TREND_GROUPS))),
+    required("computation_id", Type::String),
+    optional("name", Type::String),
+    optional("result_size", Type::Number),
+    required("type", Type::String),
+    optional("value", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static TOTAL_AGGREGATION: Block = Block::new(&[
-    required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided().exact(),
-    optional("value", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    required("computation_id", Type::String),
+    optional("name", Type::String),
+    optional("value", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static TOTAL_OPTIONS: Block = Block::new(&[
-    optional("column_subtotal_options", Type::List(&Type::Block(&COLUMN_SUBTOTAL_OPTIONS))).undecided(),
-    optional("column_total_options", Type::List(&Type::Block(&COLUMN_TOTAL_OPTIONS))).undecided(),
-    optional("row_subtotal_options", Type::List(&Type::Block(&COLUMN_SUBTOTAL_OPTIONS))).undecided(),
-    optional("row_total_options", Type::List(&Type::Block(&COLUMN_TOTAL_OPTIONS))).undecided(),
+    optional("column_subtotal_options", Type::List(&Type::Block(&COLUMN_SUBTOTAL_OPTIONS))),
+    optional("column_total_options", Type::List(&Type::Block(&COLUMN_TOTAL_OPTIONS))),
+    optional("row_subtotal_options", Type::List(&Type::Block(&COLUMN_SUBTOTAL_OPTIONS))),
+    optional("row_total_options", Type::List(&Type::Block(&COLUMN_TOTAL_OPTIONS))),
 ]);
 
 static TREE_MAP_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("colors", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
-    optional("groups", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("sizes", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("colors", Type::List(&Type::Block(&TARGET_VALUES))),
+    optional("groups", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("sizes", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static TREE_MAP_VISUAL: Block = Block::new(&[
@@ -2588,59 +2553,53 @@ static TREE_MAP_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static TREE_MAP_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("tree_map_aggregated_field_wells", Type::List(&Type::Block(&TREE_MAP_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("tree_map_aggregated_field_wells", Type::List(&Type::Block(&TREE_MAP_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static TREE_MAP_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("tree_map_group_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("tree_map_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("tree_map_group_items_limit_configuration", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("tree_map_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static TREND_GROUPS: Block = Block::new(&[
-    optional("categorical_dimension_field", Type::List(&Type::Block(&CATEGORICAL_DIMENSION_FIELD))).undecided(),
-    optional("date_dimension_field", Type::List(&Type::Block(&DATE_DIMENSION_FIELD))).undecided(),
-    optional("numerical_dimension_field", Type::List(&Type::Block(&NUMERICAL_DIMENSION_FIELD))).undecided(),
+    optional("categorical_dimension_field", Type::List(&Type::Block(&CATEGORICAL_DIMENSION_FIELD))),
+    optional("date_dimension_field", Type::List(&Type::Block(&DATE_DIMENSION_FIELD))),
+    optional("numerical_dimension_field", Type::List(&Type::Block(&NUMERICAL_DIMENSION_FIELD))),
 ]);
 
 static UNIFORM_BORDER: Block = Block::new(&[
-    optional("color", Type::String).undecided().exact(),
-    optional("style", Type::String).undecided().exact(),
-    optional("thickness", Type::Number).undecided().exact(),
+    optional("color", Type::String),
+    optional("style", Type::String),
+    optional("thickness", Type::Number),
 ]);
 
 static UNIQUE_VALUES: Block = Block::new(&[
-    optional("category", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    required("computation_id", Type::String).undecided(),
-    optional("name", Type::String).undecided().exact(),
+    optional("category", Type::List(&Type::Block(&TREND_GROUPS))),
+    required("computation_id", Type::String),
+    optional("name", Type::String),
 ]);
 
 static URL_OPERATION: Block = Block::new(&[
-    required("url_target", Type::String).undecided(),
-    required("url_template", Type::String).undecided(),
+    required("url_target", Type::String),
+    required("url_template", Type::String),
 ]);
 
 static URL_STYLING: Block = Block::new(&[
-    optional("image_configuration", Type::List(&Type::Block(&IMAGE_CONFIGURATION))).undecided(),
-    optional("link_configuration", Type::List(&Type::Block(&LINK_CONFIGURATION))).undecided(),
+    optional("image_configuration", Type::List(&Type::Block(&IMAGE_CONFIGURATION))),
+    optional("link_configuration", Type::List(&Type::Block(&LINK_CONFIGURATION))),
 ]);
 
 static VALUE: Block = Block::new(&[
-    optional("custom_values_configuration", Type::List(&Type::Block(&CUSTOM_VALUES_CONFIGURATION))).undecided(),
-    optional("select_all_value_options", Type::String).undecided().exact(),
-    optional("source_field", Type::String).undecided().exact(),
-    optional("source_parameter_name", Type::String).undecided().exact(),
+    optional("custom_values_configuration", Type::List(&Type::Block(&CUSTOM_VALUES_CONFIGURATION))),
+    optional("select_all_value_options", Type::String),
+    optional("source_field", Type::String),
+    optional("source_parameter_name", Type::String),
 ]);
 
 static VALUES: Block = Block::new(&[
-    required("column", Type::List(&Type::Block(&AGGREGATION_SORT_CONFIGURATION_COLUMN))).undecided(),
-    required("field_id", Type::String).undecided(),
-    optional("format_configuration", Type::List(&Type::Block(&VALUES_FORMAT_CONFIGURATION))).undecided(),
-]);
-
-static VALUES_FORMAT_CONFIGURATION: Block = Block::new(&[
-    optional("date_time_format_configuration", Type::List(&Type::Block(&DATE_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-    optional("number_format_configuration", Type::List(&Type::Block(&NUMERICAL_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
-    optional("string_format_configuration", Type::List(&Type::Block(&CATEGORICAL_MEASURE_FIELD_FORMAT_CONFIGURATION))).undecided(),
+    required("column", Type::List(&Type::Block(&COLUMN))),
+    required("field_id", Type::String),
+    optional("format_configuration", Type::List(&Type::Block(&FORMAT_CONFIGURATION))),
 ]);
 
 static VALUES_WHEN_UNSET: Block = Block::new(&[
@@ -2649,18 +2608,12 @@ static VALUES_WHEN_UNSET: Block = Block::new(&[
 ]);
 
 static VALUE_LABEL_CONFIGURATION: Block = Block::new(&[
-    optional("format_configuration", Type::List(&Type::Block(&VALUE_LABEL_CONFIGURATION_FORMAT_CONFIGURATION))).undecided(),
-    optional("relative_position", Type::String).undecided().exact(),
-]);
-
-static VALUE_LABEL_CONFIGURATION_FORMAT_CONFIGURATION: Block = Block::new(&[
-    optional("currency_display_format_configuration", Type::List(&Type::Block(&CURRENCY_DISPLAY_FORMAT_CONFIGURATION))).undecided(),
-    optional("number_display_format_configuration", Type::List(&Type::Block(&NUMBER_DISPLAY_FORMAT_CONFIGURATION))).undecided(),
-    optional("percentage_display_format_configuration", Type::List(&Type::Block(&PERCENTAGE_DISPLAY_FORMAT_CONFIGURATION))).undecided(),
+    optional("format_configuration", Type::List(&Type::Block(&NUMERIC_FORMAT_CONFIGURATION))),
+    optional("relative_position", Type::String),
 ]);
 
 static VISIBLE_RANGE: Block = Block::new(&[
-    optional("percent_range", Type::List(&Type::Block(&PERCENT_RANGE))).undecided(),
+    optional("percent_range", Type::List(&Type::Block(&PERCENT_RANGE))),
 ]);
 
 static VISUALS: Block = Block::new(&[
@@ -2690,22 +2643,22 @@ static VISUALS: Block = Block::new(&[
 ]);
 
 static VISUAL_LAYOUT_OPTIONS: Block = Block::new(&[
-    optional("standard_layout", Type::List(&Type::Block(&STANDARD_LAYOUT))).undecided(),
+    optional("standard_layout", Type::List(&Type::Block(&STANDARD_LAYOUT))),
 ]);
 
 static VISUAL_PALETTE: Block = Block::new(&[
-    optional("chart_color", Type::String).undecided().exact(),
-    optional("color_map", Type::List(&Type::Block(&COLOR_MAP))).undecided(),
+    optional("chart_color", Type::String),
+    optional("color_map", Type::List(&Type::Block(&COLOR_MAP))),
 ]);
 
 static WATERFALL_CHART_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("breakdowns", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("categories", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("values", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("breakdowns", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("categories", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("values", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static WATERFALL_CHART_OPTIONS: Block = Block::new(&[
-    optional("total_bar_label", Type::String).undecided().exact(),
+    optional("total_bar_label", Type::String),
 ]);
 
 static WATERFALL_VISUAL: Block = Block::new(&[
@@ -2731,42 +2684,42 @@ static WATERFALL_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static WATERFALL_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("waterfall_chart_aggregated_field_wells", Type::List(&Type::Block(&WATERFALL_CHART_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("waterfall_chart_aggregated_field_wells", Type::List(&Type::Block(&WATERFALL_CHART_AGGREGATED_FIELD_WELLS))),
 ]);
 
 static WATERFALL_VISUAL_CHART_CONFIGURATION_SORT_CONFIGURATION: Block = Block::new(&[
-    optional("breakdown_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))).undecided(),
-    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))).undecided(),
+    optional("breakdown_items_limit", Type::List(&Type::Block(&CATEGORY_ITEMS_LIMIT))),
+    optional("category_sort", Type::List(&Type::Block(&CATEGORY_SORT))),
 ]);
 
 static WHAT_IF_POINT_SCENARIO: Block = Block::new(&[
-    required("date", Type::String).undecided(),
-    required("value", Type::Number).undecided(),
+    required("date", Type::String),
+    required("value", Type::Number),
 ]);
 
 static WHAT_IF_RANGE_SCENARIO: Block = Block::new(&[
-    required("end_date", Type::String).undecided(),
-    required("start_date", Type::String).undecided(),
-    required("value", Type::Number).undecided(),
+    required("end_date", Type::String),
+    required("start_date", Type::String),
+    required("value", Type::Number),
 ]);
 
 static WINDOW_OPTIONS: Block = Block::new(&[
-    optional("bounds", Type::List(&Type::Block(&BOUNDS))).undecided(),
-    optional("map_zoom_mode", Type::String).undecided().exact(),
+    optional("bounds", Type::List(&Type::Block(&BOUNDS))),
+    optional("map_zoom_mode", Type::String),
 ]);
 
 static WORD_CLOUD_AGGREGATED_FIELD_WELLS: Block = Block::new(&[
-    optional("group_by", Type::List(&Type::Block(&TREND_GROUPS))).undecided(),
-    optional("size", Type::List(&Type::Block(&TARGET_VALUES))).undecided(),
+    optional("group_by", Type::List(&Type::Block(&TREND_GROUPS))),
+    optional("size", Type::List(&Type::Block(&TARGET_VALUES))),
 ]);
 
 static WORD_CLOUD_OPTIONS: Block = Block::new(&[
-    optional("cloud_layout", Type::String).undecided().exact(),
-    optional("maximum_string_length", Type::Number).undecided().exact(),
-    optional("word_casing", Type::String).undecided().exact(),
-    optional("word_orientation", Type::String).undecided().exact(),
-    optional("word_padding", Type::String).undecided().exact(),
-    optional("word_scaling", Type::String).undecided().exact(),
+    optional("cloud_layout", Type::String),
+    optional("maximum_string_length", Type::Number),
+    optional("word_casing", Type::String),
+    optional("word_orientation", Type::String),
+    optional("word_padding", Type::String),
+    optional("word_scaling", Type::String),
 ]);
 
 static WORD_CLOUD_VISUAL: Block = Block::new(&[
@@ -2786,5 +2739,5 @@ static WORD_CLOUD_VISUAL_CHART_CONFIGURATION: Block = Block::new(&[
 ]);
 
 static WORD_CLOUD_VISUAL_CHART_CONFIGURATION_FIELD_WELLS: Block = Block::new(&[
-    optional("word_cloud_aggregated_field_wells", Type::List(&Type::Block(&WORD_CLOUD_AGGREGATED_FIELD_WELLS))).undecided(),
+    optional("word_cloud_aggregated_field_wells", Type::List(&Type::Block(&WORD_CLOUD_AGGREGATED_FIELD_WELLS))),
 ]);

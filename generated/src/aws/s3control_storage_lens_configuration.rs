@@ -84,9 +84,9 @@ static S3_BUCKET_DESTINATION: Block = Block::new(&[
 ]);
 
 static SELECTION_CRITERIA: Block = Block::new(&[
-    optional("delimiter", Type::String).undecided().exact(),
-    optional("max_depth", Type::Number).undecided().exact(),
-    optional("min_storage_bytes_percentage", Type::Number).undecided().exact(),
+    optional("delimiter", Type::String),
+    optional("max_depth", Type::Number),
+    optional("min_storage_bytes_percentage", Type::Number),
 ]);
 
 static SSE_KMS: Block = Block::new(&[

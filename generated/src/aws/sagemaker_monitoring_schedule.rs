@@ -51,7 +51,7 @@ static CONSTRAINTS_RESOURCE: Block = Block::new(&[
 ]);
 
 static CSV: Block = Block::new(&[
-    optional("header", Type::Bool).undecided().exact(),
+    optional("header", Type::Bool),
 ]);
 
 static DATASET_FORMAT: Block = Block::new(&[
@@ -74,7 +74,7 @@ static ENDPOINT_INPUT: Block = Block::new(&[
 ]);
 
 static JSON: Block = Block::new(&[
-    optional("line", Type::Bool).undecided().exact(),
+    optional("line", Type::Bool),
 ]);
 
 static MONITORING_APP_SPECIFICATION: Block = Block::new(&[

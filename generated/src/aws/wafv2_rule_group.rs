@@ -51,97 +51,40 @@ static AND_STATEMENT: Block = Block::new(&[
 
 static AND_STATEMENT_STATEMENT: Block = Block::new(&[
     optional("and_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))),
-    optional("asn_match_statement", Type::List(&Type::Block(&STATEMENT_ASN_MATCH_STATEMENT))),
-    optional("byte_match_statement", Type::List(&Type::Block(&STATEMENT_BYTE_MATCH_STATEMENT))),
-    optional("geo_match_statement", Type::List(&Type::Block(&STATEMENT_GEO_MATCH_STATEMENT))),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&STATEMENT_IP_SET_REFERENCE_STATEMENT))),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
     optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
     optional("not_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))),
     optional("or_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))),
-    optional("regex_match_statement", Type::List(&Type::Block(&STATEMENT_REGEX_MATCH_STATEMENT))),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
-    optional("size_constraint_statement", Type::List(&Type::Block(&STATEMENT_SIZE_CONSTRAINT_STATEMENT))),
-    optional("sqli_match_statement", Type::List(&Type::Block(&STATEMENT_SQLI_MATCH_STATEMENT))),
-    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static AND_STATEMENT_STATEMENT_AND_STATEMENT: Block = Block::new(&[
-    required("statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT))).undecided(),
+    required("statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT))),
 ]);
 
 static AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT: Block = Block::new(&[
-    optional("asn_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&STATEMENT_LABEL_MATCH_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_ASN_MATCH_STATEMENT: Block = Block::new(&[
-    required("asn_list", Type::List(&Type::Number)).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("positional_constraint", Type::String).undecided(),
-    required("search_string", Type::String).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_GEO_MATCH_STATEMENT: Block = Block::new(&[
-    required("country_codes", Type::List(&Type::String)).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String).undecided(),
-    optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT_IP_SET_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("regex_string", Type::String).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String).undecided(),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
-    required("comparison_operator", Type::String).undecided(),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("size", Type::Number).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("sensitivity_level", Type::String).undecided().exact(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_XSS_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
+    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static ASN_MATCH_STATEMENT: Block = Block::new(&[
     required("asn_list", Type::List(&Type::Number)),
     optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))),
-]);
-
-static ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-    required("header_name", Type::String).undecided(),
 ]);
 
 static BLOCK: Block = Block::new(&[
@@ -159,35 +102,13 @@ static BYTE_MATCH_STATEMENT: Block = Block::new(&[
     required("text_transformation", Type::Set(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
-static BYTE_MATCH_STATEMENT_FIELD_TO_MATCH: Block = Block::new(&[
-    optional("all_query_arguments", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))).undecided(),
-    optional("body", Type::List(&Type::Block(&FIELD_TO_MATCH_BODY))).undecided(),
-    optional("cookies", Type::List(&Type::Block(&FIELD_TO_MATCH_COOKIES))).undecided(),
-    optional("header_order", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADER_ORDER))).undecided(),
-    optional("headers", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADERS))).undecided(),
-    optional("ja3_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
-    optional("ja4_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
-    optional("json_body", Type::List(&Type::Block(&FIELD_TO_MATCH_JSON_BODY))).undecided(),
-    optional("method", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))).undecided(),
-    optional("query_string", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))).undecided(),
-    optional("single_header", Type::List(&Type::Block(&SINGLE_HEADER))).undecided(),
-    optional("single_query_argument", Type::List(&Type::Block(&SINGLE_HEADER))).undecided(),
-    optional("uri_fragment", Type::List(&Type::Block(&FIELD_TO_MATCH_URI_FRAGMENT))).undecided(),
-    optional("uri_path", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))).undecided(),
-]);
-
-static BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION: Block = Block::new(&[
-    required("priority", Type::Number).undecided(),
-    required("type", Type::String).undecided(),
-]);
-
 static CAPTCHA_CONFIG: Block = Block::new(&[
     optional("immunity_time_property", Type::List(&Type::Block(&IMMUNITY_TIME_PROPERTY))),
 ]);
 
 static COOKIE: Block = Block::new(&[
     required("name", Type::String),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
+    required("text_transformation", Type::Set(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static COOKIES: Block = Block::new(&[
@@ -244,41 +165,6 @@ static FIELD_TO_MATCH: Block = Block::new(&[
     optional("uri_path", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))),
 ]);
 
-static FIELD_TO_MATCH_BODY: Block = Block::new(&[
-    optional("oversize_handling", Type::String).undecided().exact(),
-]);
-
-static FIELD_TO_MATCH_COOKIES: Block = Block::new(&[
-    required("match_pattern", Type::List(&Type::Block(&MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_HEADERS: Block = Block::new(&[
-    required("match_pattern", Type::List(&Type::Block(&HEADERS_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_HEADER_ORDER: Block = Block::new(&[
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_JA3_FINGERPRINT: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_JSON_BODY: Block = Block::new(&[
-    optional("invalid_fallback_behavior", Type::String).undecided().exact(),
-    required("match_pattern", Type::List(&Type::Block(&JSON_BODY_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    optional("oversize_handling", Type::String).undecided().exact(),
-]);
-
-static FIELD_TO_MATCH_URI_FRAGMENT: Block = Block::new(&[
-    computed("fallback_behavior", Type::String).undecided(),
-]);
-
 static FORWARDED_IP_CONFIG: Block = Block::new(&[
     required("fallback_behavior", Type::String),
     required("header_name", Type::String),
@@ -296,9 +182,9 @@ static HEADERS: Block = Block::new(&[
 ]);
 
 static HEADERS_MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))).undecided(),
-    optional("excluded_headers", Type::List(&Type::String)).undecided(),
-    optional("included_headers", Type::List(&Type::String)).undecided(),
+    optional("all", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))),
+    optional("excluded_headers", Type::List(&Type::String)),
+    optional("included_headers", Type::List(&Type::String)),
 ]);
 
 static HEADER_ORDER: Block = Block::new(&[
@@ -325,12 +211,6 @@ static IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
     optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_FORWARDED_IP_CONFIG))),
 ]);
 
-static IP_SET_REFERENCE_STATEMENT_IP_SET_FORWARDED_IP_CONFIG: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-    required("header_name", Type::String).undecided(),
-    required("position", Type::String).undecided(),
-]);
-
 static JA3_FINGERPRINT: Block = Block::new(&[
     required("fallback_behavior", Type::String),
 ]);
@@ -343,8 +223,8 @@ static JSON_BODY: Block = Block::new(&[
 ]);
 
 static JSON_BODY_MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))).undecided(),
-    optional("included_paths", Type::List(&Type::String)).undecided(),
+    optional("all", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))),
+    optional("included_paths", Type::List(&Type::String)),
 ]);
 
 static LABEL_MATCH_STATEMENT: Block = Block::new(&[
@@ -357,13 +237,13 @@ static LABEL_NAMESPACE: Block = Block::new(&[
 ]);
 
 static MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))).undecided(),
-    optional("excluded_cookies", Type::List(&Type::String)).undecided(),
-    optional("included_cookies", Type::List(&Type::String)).undecided(),
+    optional("all", Type::List(&Type::Block(&ALL_QUERY_ARGUMENTS))),
+    optional("excluded_cookies", Type::List(&Type::String)),
+    optional("included_cookies", Type::List(&Type::String)),
 ]);
 
 static QUERY_STRING: Block = Block::new(&[
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
+    required("text_transformation", Type::Set(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static RATE_BASED_STATEMENT: Block = Block::new(&[
@@ -401,10 +281,6 @@ static RULE_LABEL: Block = Block::new(&[
     required("name", Type::String),
 ]);
 
-static SINGLE_HEADER: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-]);
-
 static SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
     required("comparison_operator", Type::String),
     optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))),
@@ -440,76 +316,19 @@ static STATEMENT_AND_STATEMENT: Block = Block::new(&[
 ]);
 
 static STATEMENT_AND_STATEMENT_STATEMENT: Block = Block::new(&[
-    optional("and_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))).undecided(),
-    optional("asn_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&STATEMENT_LABEL_MATCH_STATEMENT))).undecided(),
-    optional("not_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))).undecided(),
-    optional("or_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
-]);
-
-static STATEMENT_ASN_MATCH_STATEMENT: Block = Block::new(&[
-    required("asn_list", Type::List(&Type::Number)),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG))),
-]);
-
-static STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("positional_constraint", Type::String),
-    required("search_string", Type::String),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_GEO_MATCH_STATEMENT: Block = Block::new(&[
-    required("country_codes", Type::List(&Type::String)),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG))),
-]);
-
-static STATEMENT_IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String),
-    optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT_IP_SET_FORWARDED_IP_CONFIG))),
-]);
-
-static STATEMENT_LABEL_MATCH_STATEMENT: Block = Block::new(&[
-    required("key", Type::String).undecided(),
-    required("scope", Type::String).undecided(),
-]);
-
-static STATEMENT_REGEX_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("regex_string", Type::String),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
-    required("comparison_operator", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("size", Type::Number),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    optional("sensitivity_level", Type::String),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_XSS_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
+    optional("and_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
+    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
+    optional("not_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))),
+    optional("or_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static TEXT_TRANSFORMATION: Block = Block::new(&[

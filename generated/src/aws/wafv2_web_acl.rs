@@ -45,32 +45,12 @@ static ACTION: Block = Block::new(&[
     optional("count", Type::List(&Type::Block(&ALLOW))),
 ]);
 
-static ACTION_TO_USE: Block = Block::new(&[
-    optional("allow", Type::List(&Type::Block(&ACTION_TO_USE_ALLOW))),
-    optional("block", Type::List(&Type::Block(&ACTION_TO_USE_BLOCK))),
-    optional("captcha", Type::List(&Type::Block(&ACTION_TO_USE_ALLOW))),
-    optional("challenge", Type::List(&Type::Block(&ACTION_TO_USE_ALLOW))),
-    optional("count", Type::List(&Type::Block(&ACTION_TO_USE_ALLOW))),
-]);
-
-static ACTION_TO_USE_ALLOW: Block = Block::new(&[
-    optional("custom_request_handling", Type::List(&Type::Block(&ALLOW_CUSTOM_REQUEST_HANDLING))).undecided(),
-]);
-
-static ACTION_TO_USE_BLOCK: Block = Block::new(&[
-    optional("custom_response", Type::List(&Type::Block(&BLOCK_CUSTOM_RESPONSE))).undecided(),
-]);
-
 static ADDRESS_FIELDS: Block = Block::new(&[
-    required("identifiers", Type::List(&Type::String)).undecided(),
+    required("identifiers", Type::List(&Type::String)),
 ]);
 
 static ALLOW: Block = Block::new(&[
     optional("custom_request_handling", Type::List(&Type::Block(&CUSTOM_REQUEST_HANDLING))),
-]);
-
-static ALLOW_CUSTOM_REQUEST_HANDLING: Block = Block::new(&[
-    required("insert_header", Type::Set(&Type::Block(&CUSTOM_REQUEST_HANDLING_INSERT_HEADER))).undecided(),
 ]);
 
 static AND_STATEMENT: Block = Block::new(&[
@@ -79,87 +59,35 @@ static AND_STATEMENT: Block = Block::new(&[
 
 static AND_STATEMENT_STATEMENT: Block = Block::new(&[
     optional("and_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))),
-    optional("asn_match_statement", Type::List(&Type::Block(&STATEMENT_ASN_MATCH_STATEMENT))),
-    optional("byte_match_statement", Type::List(&Type::Block(&STATEMENT_BYTE_MATCH_STATEMENT))),
-    optional("geo_match_statement", Type::List(&Type::Block(&STATEMENT_GEO_MATCH_STATEMENT))),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&STATEMENT_IP_SET_REFERENCE_STATEMENT))),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
     optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
     optional("not_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))),
     optional("or_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))),
-    optional("regex_match_statement", Type::List(&Type::Block(&STATEMENT_REGEX_MATCH_STATEMENT))),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
-    optional("size_constraint_statement", Type::List(&Type::Block(&STATEMENT_SIZE_CONSTRAINT_STATEMENT))),
-    optional("sqli_match_statement", Type::List(&Type::Block(&STATEMENT_SQLI_MATCH_STATEMENT))),
-    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static AND_STATEMENT_STATEMENT_AND_STATEMENT: Block = Block::new(&[
-    required("statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT))).undecided(),
+    required("statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT))),
 ]);
 
 static AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT: Block = Block::new(&[
-    optional("asn_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&STATEMENT_LABEL_MATCH_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_ASN_MATCH_STATEMENT: Block = Block::new(&[
-    required("asn_list", Type::List(&Type::Number)).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("positional_constraint", Type::String).undecided(),
-    required("search_string", Type::String).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_GEO_MATCH_STATEMENT: Block = Block::new(&[
-    required("country_codes", Type::List(&Type::String)).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String).undecided(),
-    optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT_IP_SET_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("regex_string", Type::String).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String).undecided(),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
-    required("comparison_operator", Type::String).undecided(),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("size", Type::Number).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("sensitivity_level", Type::String).undecided().exact(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_XSS_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
+    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static API_GATEWAY: Block = Block::new(&[
@@ -169,11 +97,6 @@ static API_GATEWAY: Block = Block::new(&[
 static ASN_MATCH_STATEMENT: Block = Block::new(&[
     required("asn_list", Type::List(&Type::Number)),
     optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))),
-]);
-
-static ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-    required("header_name", Type::String).undecided(),
 ]);
 
 static ASSOCIATION_CONFIG: Block = Block::new(&[
@@ -201,9 +124,9 @@ static AWS_MANAGED_RULES_ATP_RULE_SET: Block = Block::new(&[
 ]);
 
 static AWS_MANAGED_RULES_ATP_RULE_SET_REQUEST_INSPECTION: Block = Block::new(&[
-    required("password_field", Type::List(&Type::Block(&EMAIL_FIELD))).undecided(),
-    required("payload_type", Type::String).undecided(),
-    required("username_field", Type::List(&Type::Block(&EMAIL_FIELD))).undecided(),
+    required("password_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
+    required("payload_type", Type::String),
+    required("username_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
 ]);
 
 static AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET: Block = Block::new(&[
@@ -215,19 +138,13 @@ static BLOCK: Block = Block::new(&[
     optional("custom_response", Type::List(&Type::Block(&CUSTOM_RESPONSE))),
 ]);
 
-static BLOCK_CUSTOM_RESPONSE: Block = Block::new(&[
-    optional("custom_response_body_key", Type::String).undecided().exact(),
-    required("response_code", Type::Number).undecided(),
-    optional("response_header", Type::Set(&Type::Block(&CUSTOM_REQUEST_HANDLING_INSERT_HEADER))).undecided(),
-]);
-
 static BODY: Block = Block::new(&[
     optional("oversize_handling", Type::String).default(r#""CONTINUE""#),
 ]);
 
 static BODY_CONTAINS: Block = Block::new(&[
-    required("failure_strings", Type::Set(&Type::String)).undecided(),
-    required("success_strings", Type::Set(&Type::String)).undecided(),
+    required("failure_strings", Type::Set(&Type::String)),
+    required("success_strings", Type::Set(&Type::String)),
 ]);
 
 static BYTE_MATCH_STATEMENT: Block = Block::new(&[
@@ -237,45 +154,23 @@ static BYTE_MATCH_STATEMENT: Block = Block::new(&[
     required("text_transformation", Type::Set(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
-static BYTE_MATCH_STATEMENT_FIELD_TO_MATCH: Block = Block::new(&[
-    optional("all_query_arguments", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("body", Type::List(&Type::Block(&FIELD_TO_MATCH_BODY))).undecided(),
-    optional("cookies", Type::List(&Type::Block(&FIELD_TO_MATCH_COOKIES))).undecided(),
-    optional("header_order", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADER_ORDER))).undecided(),
-    optional("headers", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADERS))).undecided(),
-    optional("ja3_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
-    optional("ja4_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
-    optional("json_body", Type::List(&Type::Block(&FIELD_TO_MATCH_JSON_BODY))).undecided(),
-    optional("method", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("query_string", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("single_header", Type::List(&Type::Block(&SINGLE_HEADER))).undecided(),
-    optional("single_query_argument", Type::List(&Type::Block(&SINGLE_HEADER))).undecided(),
-    optional("uri_fragment", Type::List(&Type::Block(&FIELD_TO_MATCH_URI_FRAGMENT))).undecided(),
-    optional("uri_path", Type::List(&Type::Block(&COUNT))).undecided(),
-]);
-
-static BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION: Block = Block::new(&[
-    required("priority", Type::Number).undecided(),
-    required("type", Type::String).undecided(),
-]);
-
 static CAPTCHA_CONFIG: Block = Block::new(&[
     optional("immunity_time_property", Type::List(&Type::Block(&IMMUNITY_TIME_PROPERTY))),
 ]);
 
 static CHALLENGE: Block = Block::new(&[
-    optional("exempt_uri_regular_expression", Type::List(&Type::Block(&EXEMPT_URI_REGULAR_EXPRESSION))).undecided(),
-    optional("sensitivity", Type::String).undecided().exact(),
-    required("usage_of_action", Type::String).undecided(),
+    optional("exempt_uri_regular_expression", Type::List(&Type::Block(&EXEMPT_URI_REGULAR_EXPRESSION))),
+    optional("sensitivity", Type::String).default(r#""HIGH""#),
+    required("usage_of_action", Type::String),
 ]);
 
 static CLIENT_SIDE_ACTION_CONFIG: Block = Block::new(&[
-    required("challenge", Type::List(&Type::Block(&CHALLENGE))).undecided(),
+    required("challenge", Type::List(&Type::Block(&CHALLENGE))),
 ]);
 
 static COOKIE: Block = Block::new(&[
     required("name", Type::String),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
+    required("text_transformation", Type::Set(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static COOKIES: Block = Block::new(&[
@@ -306,11 +201,6 @@ static CUSTOM_REQUEST_HANDLING: Block = Block::new(&[
     required("insert_header", Type::Set(&Type::Block(&INSERT_HEADER))),
 ]);
 
-static CUSTOM_REQUEST_HANDLING_INSERT_HEADER: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    required("value", Type::String).undecided(),
-]);
-
 static CUSTOM_RESPONSE: Block = Block::new(&[
     optional("custom_response_body_key", Type::String),
     required("response_code", Type::Number),
@@ -339,12 +229,8 @@ static DEFAULT_ACTION: Block = Block::new(&[
     optional("block", Type::List(&Type::Block(&BLOCK))),
 ]);
 
-static EMAIL_FIELD: Block = Block::new(&[
-    required("identifier", Type::String).undecided(),
-]);
-
 static EXEMPT_URI_REGULAR_EXPRESSION: Block = Block::new(&[
-    optional("regex_string", Type::String).undecided().exact(),
+    optional("regex_string", Type::String),
 ]);
 
 static FIELD: Block = Block::new(&[
@@ -369,41 +255,6 @@ static FIELD_TO_MATCH: Block = Block::new(&[
     optional("uri_path", Type::List(&Type::Block(&COUNT))),
 ]);
 
-static FIELD_TO_MATCH_BODY: Block = Block::new(&[
-    optional("oversize_handling", Type::String).undecided().exact(),
-]);
-
-static FIELD_TO_MATCH_COOKIES: Block = Block::new(&[
-    required("match_pattern", Type::List(&Type::Block(&MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_HEADERS: Block = Block::new(&[
-    required("match_pattern", Type::List(&Type::Block(&HEADERS_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_HEADER_ORDER: Block = Block::new(&[
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_JA3_FINGERPRINT: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_JSON_BODY: Block = Block::new(&[
-    optional("invalid_fallback_behavior", Type::String).undecided().exact(),
-    required("match_pattern", Type::List(&Type::Block(&JSON_BODY_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    optional("oversize_handling", Type::String).undecided().exact(),
-]);
-
-static FIELD_TO_MATCH_URI_FRAGMENT: Block = Block::new(&[
-    computed("fallback_behavior", Type::String).undecided(),
-]);
-
 static FORWARDED_IP_CONFIG: Block = Block::new(&[
     required("fallback_behavior", Type::String),
     required("header_name", Type::String),
@@ -415,9 +266,9 @@ static GEO_MATCH_STATEMENT: Block = Block::new(&[
 ]);
 
 static HEADER: Block = Block::new(&[
-    required("failure_values", Type::Set(&Type::String)).undecided(),
-    required("name", Type::String).undecided(),
-    required("success_values", Type::Set(&Type::String)).undecided(),
+    required("failure_values", Type::Set(&Type::String)),
+    required("name", Type::String),
+    required("success_values", Type::Set(&Type::String)),
 ]);
 
 static HEADERS: Block = Block::new(&[
@@ -427,9 +278,9 @@ static HEADERS: Block = Block::new(&[
 ]);
 
 static HEADERS_MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("excluded_headers", Type::List(&Type::String)).undecided(),
-    optional("included_headers", Type::List(&Type::String)).undecided(),
+    optional("all", Type::List(&Type::Block(&COUNT))),
+    optional("excluded_headers", Type::List(&Type::String)),
+    optional("included_headers", Type::List(&Type::String)),
 ]);
 
 static HEADER_ORDER: Block = Block::new(&[
@@ -456,20 +307,14 @@ static IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
     optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_FORWARDED_IP_CONFIG))),
 ]);
 
-static IP_SET_REFERENCE_STATEMENT_IP_SET_FORWARDED_IP_CONFIG: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-    required("header_name", Type::String).undecided(),
-    required("position", Type::String).undecided(),
-]);
-
 static JA3_FINGERPRINT: Block = Block::new(&[
     required("fallback_behavior", Type::String),
 ]);
 
 static JSON: Block = Block::new(&[
-    required("failure_values", Type::Set(&Type::String)).undecided(),
-    required("identifier", Type::String).undecided(),
-    required("success_values", Type::Set(&Type::String)).undecided(),
+    required("failure_values", Type::Set(&Type::String)),
+    required("identifier", Type::String),
+    required("success_values", Type::Set(&Type::String)),
 ]);
 
 static JSON_BODY: Block = Block::new(&[
@@ -480,8 +325,8 @@ static JSON_BODY: Block = Block::new(&[
 ]);
 
 static JSON_BODY_MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("included_paths", Type::List(&Type::String)).undecided(),
+    optional("all", Type::List(&Type::Block(&COUNT))),
+    optional("included_paths", Type::List(&Type::String)),
 ]);
 
 static LABEL_MATCH_STATEMENT: Block = Block::new(&[
@@ -514,9 +359,9 @@ static MANAGED_RULE_GROUP_STATEMENT: Block = Block::new(&[
 ]);
 
 static MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("excluded_cookies", Type::List(&Type::String)).undecided(),
-    optional("included_cookies", Type::List(&Type::String)).undecided(),
+    optional("all", Type::List(&Type::Block(&COUNT))),
+    optional("excluded_cookies", Type::List(&Type::String)),
+    optional("included_cookies", Type::List(&Type::String)),
 ]);
 
 static OVERRIDE_ACTION: Block = Block::new(&[
@@ -529,7 +374,7 @@ static PASSWORD_FIELD: Block = Block::new(&[
 ]);
 
 static QUERY_STRING: Block = Block::new(&[
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
+    required("text_transformation", Type::Set(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static RATE_BASED_STATEMENT: Block = Block::new(&[
@@ -562,19 +407,19 @@ static REQUEST_BODY: Block = Block::new(&[
 ]);
 
 static REQUEST_INSPECTION: Block = Block::new(&[
-    optional("address_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))).undecided(),
-    optional("email_field", Type::List(&Type::Block(&EMAIL_FIELD))).undecided(),
-    optional("password_field", Type::List(&Type::Block(&EMAIL_FIELD))).undecided(),
-    required("payload_type", Type::String).undecided(),
-    optional("phone_number_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))).undecided(),
-    optional("username_field", Type::List(&Type::Block(&EMAIL_FIELD))).undecided(),
+    optional("address_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))),
+    optional("email_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
+    optional("password_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
+    required("payload_type", Type::String),
+    optional("phone_number_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))),
+    optional("username_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
 ]);
 
 static RESPONSE_INSPECTION: Block = Block::new(&[
-    optional("body_contains", Type::List(&Type::Block(&BODY_CONTAINS))).undecided(),
-    optional("header", Type::List(&Type::Block(&HEADER))).undecided(),
-    optional("json", Type::List(&Type::Block(&JSON))).undecided(),
-    optional("status_code", Type::List(&Type::Block(&STATUS_CODE))).undecided(),
+    optional("body_contains", Type::List(&Type::Block(&BODY_CONTAINS))),
+    optional("header", Type::List(&Type::Block(&HEADER))),
+    optional("json", Type::List(&Type::Block(&JSON))),
+    optional("status_code", Type::List(&Type::Block(&STATUS_CODE))),
 ]);
 
 static RULE: Block = Block::new(&[
@@ -590,7 +435,7 @@ static RULE: Block = Block::new(&[
 ]);
 
 static RULE_ACTION_OVERRIDE: Block = Block::new(&[
-    required("action_to_use", Type::List(&Type::Block(&ACTION_TO_USE))),
+    required("action_to_use", Type::List(&Type::Block(&ACTION))),
     required("name", Type::String),
 ]);
 
@@ -601,10 +446,6 @@ static RULE_GROUP_REFERENCE_STATEMENT: Block = Block::new(&[
 
 static RULE_LABEL: Block = Block::new(&[
     required("name", Type::String),
-]);
-
-static SINGLE_HEADER: Block = Block::new(&[
-    required("name", Type::String).undecided(),
 ]);
 
 static SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
@@ -644,81 +485,24 @@ static STATEMENT_AND_STATEMENT: Block = Block::new(&[
 ]);
 
 static STATEMENT_AND_STATEMENT_STATEMENT: Block = Block::new(&[
-    optional("and_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))).undecided(),
-    optional("asn_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&STATEMENT_LABEL_MATCH_STATEMENT))).undecided(),
-    optional("not_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))).undecided(),
-    optional("or_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
-]);
-
-static STATEMENT_ASN_MATCH_STATEMENT: Block = Block::new(&[
-    required("asn_list", Type::List(&Type::Number)),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG))),
-]);
-
-static STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("positional_constraint", Type::String),
-    required("search_string", Type::String),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_GEO_MATCH_STATEMENT: Block = Block::new(&[
-    required("country_codes", Type::List(&Type::String)),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&ASN_MATCH_STATEMENT_FORWARDED_IP_CONFIG))),
-]);
-
-static STATEMENT_IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String),
-    optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT_IP_SET_FORWARDED_IP_CONFIG))),
-]);
-
-static STATEMENT_LABEL_MATCH_STATEMENT: Block = Block::new(&[
-    required("key", Type::String).undecided(),
-    required("scope", Type::String).undecided(),
-]);
-
-static STATEMENT_REGEX_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("regex_string", Type::String),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
-    required("comparison_operator", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("size", Type::Number),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    optional("sensitivity_level", Type::String),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
-]);
-
-static STATEMENT_XSS_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))),
-    required("text_transformation", Type::Set(&Type::Block(&BYTE_MATCH_STATEMENT_TEXT_TRANSFORMATION))),
+    optional("and_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
+    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
+    optional("not_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))),
+    optional("or_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static STATUS_CODE: Block = Block::new(&[
-    required("failure_codes", Type::Set(&Type::Number)).undecided(),
-    required("success_codes", Type::Set(&Type::Number)).undecided(),
+    required("failure_codes", Type::Set(&Type::Number)),
+    required("success_codes", Type::Set(&Type::Number)),
 ]);
 
 static TEXT_TRANSFORMATION: Block = Block::new(&[

@@ -102,7 +102,7 @@ static EMAIL_FIELD: Block = Block::new(&[
 ]);
 
 static EXEMPT_URI_REGULAR_EXPRESSION: Block = Block::new(&[
-    optional("regex_string", Type::String).undecided(),
+    optional("regex_string", Type::String),
 ]);
 
 static HEADER: Block = Block::new(&[
@@ -112,8 +112,8 @@ static HEADER: Block = Block::new(&[
 ]);
 
 static INSERT_HEADER: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    required("value", Type::String).undecided(),
+    required("name", Type::String),
+    required("value", Type::String),
 ]);
 
 static JSON: Block = Block::new(&[

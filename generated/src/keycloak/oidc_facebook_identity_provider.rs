@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("keycloak_oidc_facebook_identity_p
 static FIELDS: Block = Block::new(&[
     optional("accepts_prompt_none_forward_from_client", Type::Bool).default("false"),
     optional("add_read_token_role_on_create", Type::Bool).replaces().default("false"),
-    computed("alias", Type::String),
+    computed("alias", Type::String).default(r#""facebook""#),
     optional("authenticate_by_default", Type::Bool).default("false"),
     required("client_id", Type::String),
     required("client_secret", Type::String).sensitive(),

@@ -10,7 +10,7 @@ pub static RESOURCE: Resource = Resource::new("keycloak_oidc_github_identity_pro
 
 static FIELDS: Block = Block::new(&[
     optional("add_read_token_role_on_create", Type::Bool).replaces().default("false"),
-    computed("alias", Type::String),
+    computed("alias", Type::String).default(r#""github""#),
     optional("api_url", Type::String).default(r#""https://api.github.com""#),
     optional("authenticate_by_default", Type::Bool).default("false"),
     optional("base_url", Type::String).default(r#""https://github.com""#),

@@ -11,7 +11,7 @@ pub static RESOURCE: Resource = Resource::new("keycloak_oidc_google_identity_pro
 static FIELDS: Block = Block::new(&[
     optional("accepts_prompt_none_forward_from_client", Type::Bool).default("false"),
     optional("add_read_token_role_on_create", Type::Bool).replaces().default("false"),
-    computed("alias", Type::String),
+    computed("alias", Type::String).default(r#""google""#),
     optional("authenticate_by_default", Type::Bool).default("false"),
     required("client_id", Type::String),
     required("client_secret", Type::String).sensitive(),
@@ -39,3 +39,13 @@ static FIELDS: Block = Block::new(&[
     optional("trust_email", Type::Bool).default("false"),
     optional("use_user_ip_param", Type::Bool).default("false"),
 ]);
+
+#[test]
+fn a_rename_keeps_the_link_to_its_users() {
+    let example = ::schema_runtime::Example::action(::schema_runtime::Action::Same)
+        .state(r#"{"alias": "google", "realm": "r"}"#)
+        .inputs(r#"{"realm": "r"}"#)
+        .renamed();
+    let verdict = example.run(&RESOURCE);
+    assert_eq!(verdict, ::schema_runtime::Verdict::Passed);
+}

@@ -69,8 +69,11 @@ impl Plugins for Sources<'_> {
         for (path, text) in &self.schemas {
             let is_about =
                 upstream::is_about(text, name, engine).map_err(|error| error.in_file(path));
-            if sink.keep(is_about)? {
+            // One that cannot be read needs no second message.
+            if !matches!(is_about, Ok(false)) {
                 self.taken.insert(path);
+            }
+            if sink.keep(is_about)? {
                 return Some(text.clone());
             }
         }

@@ -225,7 +225,7 @@ fn top_name(path: &str) -> &str {
     path.split('.').next().unwrap_or(path)
 }
 
-/// The recorded resource, cut to the fields that the steps repair.
+/// The recorded resource, cut to the fields that the steps repair and those that do not differ.
 fn examples(
     resource: &ResolvedResource<'_>,
     found: &ProbedUpgrade,
@@ -248,6 +248,9 @@ fn examples(
         }
     }
     names.extend(guarded_field);
+    // Without these, a name might be generated or a constraint broken.
+    let written = inputs.as_object().into_iter().flatten();
+    names.extend(written.filter(|(name, value)| state[name] == **value).map(|(name, _)| &**name));
     let cut = |side: &Json| {
         let mut members = side.as_object().cloned().unwrap_or_default();
         members.retain(|name, _| names.contains(name.as_str()));

@@ -105,8 +105,8 @@ fn json_gives_the_place_in_characters() {
 fn one_run_reports_every_file_and_every_provider() {
     let project = Project::new(&cloud()[1..], "[resources.acme_bucket\n");
     project.write("overlays/acme/second.toml", "resources.acme_queue.identity = ['nope']");
-    project.write("overlays/other/provider.toml", "name = 'other'");
-    assert_eq!(project.codes("check"), "syntax unknown-field missing-key");
+    project.write("overlays/other/provider.toml", "release = '1.0.0'");
+    assert_eq!(project.codes("check"), "syntax unknown-field missing-key unknown-release");
 }
 
 #[test]

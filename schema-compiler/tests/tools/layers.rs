@@ -73,11 +73,9 @@ fn a_layer_over_a_shipped_overlay_needs_only_its_name_and_rules() {
 fn a_layer_with_nothing_below_says_how_to_import_a_snapshot() {
     let project = Project::empty();
     layer(&project, "mine", "acme", "resources.acme_a.identity = ['name']");
-    let outcome = project.run("check --overlays mine");
-    assert!(
-        outcome.status == 1 && outcome.stderr.contains("schema-compiler import"),
-        "{outcome:?}"
-    );
+    assert!(project.succeed("check --overlays mine").stdout.contains("only the form"));
+    let outcome = project.run("explain acme_a --overlays mine");
+    assert!(outcome.status == 1 && outcome.stderr.contains("`import`"), "{outcome:?}");
     assert_eq!(project.run("check --overlays missing").status, 1);
 }
 

@@ -15,11 +15,12 @@ use crate::plans::saved_plan;
 use crate::schemas::terraform;
 use crate::support::Project;
 
-const PAGES: [&str; 7] = [
+const PAGES: [&str; 8] = [
     "README.md",
     "docs/audit.md",
     "docs/commands.md",
     "docs/probing.md",
+    "docs/publishing.md",
     "docs/pulumi.md",
     "docs/reviewing.md",
     "docs/upgrading.md",

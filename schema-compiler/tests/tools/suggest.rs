@@ -44,10 +44,7 @@ fn each_sort_of_suggestion_passes_check_and_guesses_are_marked() {
     ];
     assert_eq!(suggested(&project), expected);
     let printed = paste(&project);
-    assert_eq!(
-        ["# Guess: ", "# Evidence: ", "# Fact: "].map(|mark| printed.matches(mark).count()),
-        [3, 1, 1]
-    );
+    assert_eq!(["# Guess: ", "# Fact: "].map(|mark| printed.matches(mark).count()), [3, 2]);
 }
 
 #[test]

@@ -54,10 +54,7 @@ fn a_command_that_needs_tables_says_what_it_lacks() {
 
     project.write("other.json", thing(json!({})).to_string());
     assert_eq!(project.codes("check --schema other.json"), "skipped");
-    assert_eq!(
-        project.write("other.json", "[").codes("check --schema other.json"),
-        "invalid-schema"
-    );
+    assert_eq!(project.write("other.json", "[]").codes("check --schema other.json"), "wrong-file");
 }
 
 #[test]

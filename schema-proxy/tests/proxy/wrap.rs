@@ -240,3 +240,38 @@ fn bash_completes_the_options_of_a_command() {
     let output = Command::new("bash").args(["-c", script, proxy_program()]).output().unwrap();
     assert_eq!(String::from_utf8(output.stdout).unwrap(), "--overlays\n");
 }
+
+#[test]
+fn each_package_is_packed_and_listed_with_its_checksum() {
+    let mirrors = Mirrors::new().unpacked("toy", &own_platform()).unpacked("toy", "plan9_arm");
+    mirrors.wrap().succeeds();
+    let folder = mirrors.target.join(OWNER).join("toy");
+    let archive = format!("terraform-provider-toy_1.2.3_{}.zip", own_platform());
+    let first = fs::read(folder.join(&archive)).unwrap();
+    mirrors.wrap().succeeds();
+    assert_eq!(fs::read(folder.join(&archive)).unwrap(), first);
+
+    let unpacked = mirrors.scratch.path().join("unpacked");
+    zip::ZipArchive::new(std::io::Cursor::new(&first)).unwrap().extract(&unpacked).unwrap();
+    assert_eq!(tree(&unpacked), tree(&mirrors.package("toy", &own_platform())));
+
+    let sum = hex::encode(aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, &first));
+    let sums = fs::read_to_string(folder.join("terraform-provider-toy_1.2.3_SHA256SUMS")).unwrap();
+    assert!(sums.contains(&format!("{sum}  {archive}\n")) && sums.lines().count() == 2, "{sums}");
+    let read = |name: &str| serde_json::from_slice::<serde_json::Value>(&fs::read(folder.join(name)).unwrap()).unwrap();
+    assert_eq!(read("index.json"), serde_json::json!({"versions": {"1.2.3": {}}}));
+    assert_eq!(read("1.2.3.json")["archives"][own_platform()], serde_json::json!({"url": archive, "hashes": [format!("zh:{sum}")]}));
+}
+
+#[test]
+fn a_folder_that_is_no_plugin_is_named_and_nothing_is_written() {
+    let mirrors = Mirrors::new().unpacked("toy", &own_platform());
+    let from_source = mirrors.scratch.path().join("resource-toy-v1.0.0");
+    fs::create_dir(&from_source).unwrap();
+    for (folder, words) in [(&mirrors.source, "is no installed plugin"), (&from_source, "runs from source")] {
+        let mut command = Command::new(proxy_program());
+        command.args(["wrap", "--into"]).arg(&mirrors.target).arg("--plugin").arg(folder);
+        Ran::of(&mut command).fails().says(words);
+        assert!(!mirrors.target.exists());
+    }
+}

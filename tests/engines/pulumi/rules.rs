@@ -101,7 +101,7 @@ let native = depot("autoname.name = { charset = 'a-z0-9-', min_length = 4 }");
         stack.write(json!({"b": scopes("shop", json!({}))})).ruled(UP).succeeds().says("is moved");
 
         stack.write_rules("keycloak", &format!("[resources.'{SCOPES}']\ninsensitive.clientIt = 'case'"));
-        stack.ruled("preview").succeeds().says("names `clientIt`").says("no rule of this section is applied");
+        stack.ruled("preview").succeeds().says("names `clientIt`").says("this rule is not applied");
         stack.write_rules("keycloak", &format!("[resources.'{SCOPES}']\ninsensitive.clientId = 'kase'"));
         stack.ruled("preview").fails().says("'kase'");
     }
@@ -116,7 +116,7 @@ let native = depot("autoname.name = { charset = 'a-z0-9-', min_length = 4 }");
         let steps = "[{ rename = 'pass', to = 'pass_phrase' }, { regex_replace = 'pass_phrase', pattern = '^v1:', with = '' }]";
         stack.write_rules("legacy", &format!("[[resources.legacy_login.upgrades]]\nwhen = {{ missing = 'pass_phrase' }}\nsteps = {steps}"));
         // The old release lacks the field, and still has to serve.
-        stack.ruled("refresh --yes").succeeds().says("no rule of this section is applied");
+        stack.ruled("refresh --yes").succeeds().says("this rule is not applied");
         stack.write(login("2.0.0", "passPhrase", "open-sesame")).plain("preview").says("1 to replace");
         stack.ruled("up --yes --diff").succeeds().says("1 updated").omits("replace").omits("open-sesame");
         stack.ruled("refresh --yes --diff").succeeds().omits("open-sesame");

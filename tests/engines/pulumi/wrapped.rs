@@ -7,7 +7,7 @@ use serde_json::json;
 use super::native::{AZURE, account};
 use super::stack::{SETTLED, Stack, UP, built, scopes, store};
 use super::under_pulumi;
-use crate::support::{Ran, own_platform, proxy_program};
+use crate::support::{Ran, example, own_platform, proxy_program};
 
 const KEYCLOAK: &str = "keycloak-v6.0.0";
 
@@ -88,6 +88,14 @@ under_pulumi! {
         stack.write(json!({"g": {"type": "azuredevops:VariableGroup", "properties": properties}}));
         stack.plain(UP).succeeds().omits("schema-proxy");
         stack.plain(SETTLED).succeeds();
+    }
+
+    fn a_proxy_with_tables_of_its_own_serves_pulumi_too() {
+        let stack = Stack::new(&[AZURE]);
+        wrap(&stack, AZURE, &format!("--proxy {}", example("empty_tables").display()));
+        // They take the place of the shipped rules.
+        stack.write(json!({"a": account("westeurope")})).plain(UP).succeeds();
+        stack.write(json!({"a": account("West Europe")})).plain("preview").succeeds().says("1 to replace");
     }
 
     fn a_package_has_its_own_rules_and_no_others() {

@@ -40,6 +40,8 @@ pub(crate) struct Dialogue<'s, 'c> {
     connection: &'s mut Connection<'c>,
     name: &'s str,
     block: &'s Block,
+    /// How many fields the resource has.
+    size: usize,
     calls_left: usize,
     /// More calls, which only [`Dialogue::use_reserve`] makes available.
     reserve: usize,
@@ -156,6 +158,7 @@ impl<'s, 'c> Dialogue<'s, 'c> {
             connection,
             name,
             block,
+            size: block.size(),
             calls_left,
             reserve,
             crashes: 0,
@@ -338,6 +341,7 @@ impl<'s, 'c> Dialogue<'s, 'c> {
                     Failure::GivenUp(Reason::Crashed)
                 },
             )?;
+        process.expect_size(self.size);
         let outcome = call(&process);
         if let Err(Fault::Proxy(cause)) = outcome {
             self.crashes += 1;

@@ -16,7 +16,8 @@ use crate::study::dialogue::Failure;
 impl Pair<'_, '_> {
     /// There is nothing where the new release gives no answer.
     pub(super) fn meet(&mut self, specimen: &Specimen, pool: &Pool) -> Vec<ProbedUpgrade> {
-        let config = self.program_of(specimen);
+        let config = &specimen.created.config;
+        let config = translated(config, self.old_block(), self.new_block(), Keeping::Inputs);
         let mut meeting = Meeting { specimen, config, edit: None };
         let stored = &specimen.record.state;
         let upgraded = match self.new.study().dialogue.upgrade(stored, self.old_version) {
@@ -25,6 +26,7 @@ impl Pair<'_, '_> {
                 return Vec::from_iter(self.refusal_to_upgrade(&meeting, failure, pool));
             }
         };
+        self.write_what_is_now_required(&mut meeting.config, &upgraded);
         let mut excerpt = Excerpt::new(&meeting, self.old_version, pool);
         if self.old_version < self.new_version {
             excerpt.overlay(&upgraded);
@@ -48,26 +50,14 @@ impl Pair<'_, '_> {
         })
     }
 
-    /// Its user takes out what is gone. As the state has them, they write the fields that are now
-    /// required, and those that hold what they took out.
-    fn program_of(&mut self, specimen: &Specimen) -> Value {
-        let old = self.old_block();
+    /// A user must, and would write what the state has.
+    fn write_what_is_now_required(&mut self, config: &mut Value, upgraded: &Value) {
         let new = self.new_block();
-        let written = &specimen.created.config;
-        let mut config = translated(written, old, new, Keeping::Inputs);
-        let stored = translated(&specimen.record.state, old, new, Keeping::Inputs);
-        let gone = old.members.iter().filter(|member| new.member(&member.name).is_none());
-        let taken_out = Vec::from_iter(gone.filter_map(|member| written.get(&member.name).as_str()));
-        for member in &new.members {
-            let value = stored.get(&member.name);
-            let is_successor = value.as_str().is_some_and(|text| taken_out.contains(&text))
-                && member.name != "id";
-            let is_needed = member.presence == Presence::Required || is_successor;
-            if is_needed && config.get(&member.name).is_null() {
-                put(&mut config, new, &member.name, value);
+        for member in new.members.iter().filter(|member| member.presence == Presence::Required) {
+            if config.get(&member.name).is_null() {
+                put(config, new, &member.name, upgraded.get(&member.name));
             }
         }
-        config
     }
 
     fn findings(

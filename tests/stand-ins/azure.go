@@ -45,6 +45,12 @@ func (*azure) Handshake(_ context.Context, request *rpc.ProviderHandshakeRequest
 	return &rpc.ProviderHandshakeResponse{}, nil
 }
 
+// A native provider may have one for `pulumi convert`, with no Terraform schema in it.
+func (*azure) GetMapping(context.Context, *rpc.GetMappingRequest) (*rpc.GetMappingResponse, error) {
+	mapping := fmt.Sprintf(`{"name": "azurerm", "provider": {}, "resources": {"azurerm_storage_account": {"tok": %q}}}`, account)
+	return &rpc.GetMappingResponse{Provider: "azurerm", Data: []byte(mapping)}, nil
+}
+
 func (p *azure) GetSchema(context.Context, *rpc.GetSchemaRequest) (*rpc.GetSchemaResponse, error) {
 	const text = `{"type": "string"}`
 	inputs := fmt.Sprintf(`{"accountName": %s, "resourceGroupName": %[1]s, "location": %[1]s}`, text)
@@ -66,6 +72,9 @@ func (*azure) Diff(_ context.Context, request *rpc.DiffRequest) (*rpc.DiffRespon
 }
 
 func (*azure) Create(_ context.Context, request *rpc.CreateRequest) (*rpc.CreateResponse, error) {
+	if request.Preview {
+		return &rpc.CreateResponse{}, nil
+	}
 	inputs := request.Properties.AsMap()
 	name, _ := inputs["accountName"].(string)
 	if has(name) {

@@ -26,7 +26,7 @@ struct Candidate {
 /// The mapping of a package, if a plugin for it is installed and bridges something.
 pub(super) fn ask(package: &str, versions: &[String], sink: &mut Diagnostics) -> Option<Mapping> {
     let json = answer(package, versions, "mapping", plugin::mapping, sink)?;
-    Mapping::read(&String::from_utf8_lossy(&json)).ok()
+    Mapping::of_answer(&json).ok().flatten()
 }
 
 /// The schema of a package, if a plugin for it is installed.

@@ -149,8 +149,7 @@ impl<'l> TableCache<'l> {
                 Err(Fault::Proxy(cause)) => return Err(NoMapping::PluginLost(cause)),
             },
         };
-        let read = (!json.is_empty()).then(|| Mapping::read(&String::from_utf8_lossy(&json)));
-        read.transpose().map_err(|error| NoMapping::Unusable(error.to_string()))
+        Mapping::of_answer(&json).map_err(|error| NoMapping::Unusable(error.to_string()))
     }
 }
 

@@ -121,7 +121,7 @@ fn add_rules(
     })?;
     overlays.warn_of_strangers(tables.names.iter().map(String::as_str));
 
-    let mapping = Mapping::read(&String::from_utf8_lossy(&mapping)).ok();
+    let mapping = Mapping::of_answer(&mapping).ok().flatten();
     let (shipped, own) = overlays.about_package(name, mapping.as_ref());
     if shipped.is_empty() && own.is_empty() {
         return Err(refused(format!("no overlay is for `{name}`; give yours as `--overlays DIR`")));

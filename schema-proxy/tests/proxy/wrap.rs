@@ -258,9 +258,14 @@ fn each_package_is_packed_and_listed_with_its_checksum() {
     let sum = hex::encode(aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, &first));
     let sums = fs::read_to_string(folder.join("terraform-provider-toy_1.2.3_SHA256SUMS")).unwrap();
     assert!(sums.contains(&format!("{sum}  {archive}\n")) && sums.lines().count() == 2, "{sums}");
-    let read = |name: &str| serde_json::from_slice::<serde_json::Value>(&fs::read(folder.join(name)).unwrap()).unwrap();
+    let read = |name: &str| {
+        serde_json::from_slice::<serde_json::Value>(&fs::read(folder.join(name)).unwrap()).unwrap()
+    };
     assert_eq!(read("index.json"), serde_json::json!({"versions": {"1.2.3": {}}}));
-    assert_eq!(read("1.2.3.json")["archives"][own_platform()], serde_json::json!({"url": archive, "hashes": [format!("zh:{sum}")]}));
+    assert_eq!(
+        read("1.2.3.json")["archives"][own_platform()],
+        serde_json::json!({"url": archive, "hashes": [format!("zh:{sum}")]})
+    );
 }
 
 #[test]
@@ -268,7 +273,9 @@ fn a_folder_that_is_no_plugin_is_named_and_nothing_is_written() {
     let mirrors = Mirrors::new().unpacked("toy", &own_platform());
     let from_source = mirrors.scratch.path().join("resource-toy-v1.0.0");
     fs::create_dir(&from_source).unwrap();
-    for (folder, words) in [(&mirrors.source, "is no installed plugin"), (&from_source, "runs from source")] {
+    for (folder, words) in
+        [(&mirrors.source, "is no installed plugin"), (&from_source, "runs from source")]
+    {
         let mut command = Command::new(proxy_program());
         command.args(["wrap", "--into"]).arg(&mirrors.target).arg("--plugin").arg(folder);
         Ran::of(&mut command).fails().says(words);

@@ -30,7 +30,7 @@ under_pulumi! {
         let stack = Stack::new(&[AZURE]);
         stack.write(json!({"a": account("westeurope")})).plain(UP).succeeds();
         stack.write(json!({"a": account("West Europe")})).plain("preview").succeeds().says("1 to replace");
-        stack.audit("").fails().says("needless-replacement").says("location");
+        stack.audit("").fails().says("needless-replace").says("location");
         stack.ruled(UP).succeeds().says("2 unchanged").omits("schema-proxy");
 
         stack.write(json!({"b": account("West Europe")})).ruled("up --yes").succeeds().says("is moved");
@@ -56,7 +56,7 @@ under_pulumi! {
         stack.switch("own-diff", true).write(program("westeurope")).plain(UP).succeeds();
         stack.write(program("West Europe"));
         stack.write_rules("depot", "[resources.'depot:*'.insensitive]\nlocation = ['case', 'spaces']\nplace = 'case'");
-        stack.audit("--overlays ../rules").fails().says("needless-replacement").says("this rule is not applied");
+        stack.audit("--overlays ../rules").fails().says("needless-replace").says("this rule is not applied");
         stack.compiler("explain depot:index:Store --overlays ../rules").succeeds().says("spaces");
         stack.ruled(SETTLED).succeeds().says("this rule is not applied");
     }

@@ -56,6 +56,8 @@ under_pulumi! {
     fn a_python_program_on_its_schema_leaves_the_pools_id_out() {
         let stack = wrapped(&["gcp-v9.0.0"]);
         Ran::of(stack.program(built("stand-ins/plugin")).args(["../out/schema.json", "../sdk"])).succeeds();
+        // An installer would write this.
+        stack.write_file("sdk/pulumi_gcp-9.0.0.dist-info/METADATA", "Name: pulumi_gcp\nVersion: 9.0.0\n");
         let program = concat!(env!("CARGO_MANIFEST_DIR"), "/engines/pulumi/pool.py");
         let mut python = stack.program(built("python/bin/python"));
         Ran::of(python.args([program, "../sdk"])).succeeds().says("pool: agents-");

@@ -78,11 +78,12 @@ const LIST: u8 = 5;
 const MAP: u8 = 6;
 const SET: u8 = 7;
 
-pub(super) fn read(text: &str) -> Result<Mapping, ReadError> {
-    let wrong = |what: &str| ReadError::WrongFile {
-        message: format!("it is {what}, not a mapping"),
-        help: HOW_TO_GET_ONE,
-    };
+pub(super) fn wrong(what: &str) -> ReadError {
+    ReadError::WrongFile { message: format!("it is {what}, not a mapping"), help: HOW_TO_GET_ONE }
+}
+
+/// There is none where no type has both a token and a Terraform schema.
+pub(super) fn read(text: &str) -> Result<Option<Mapping>, ReadError> {
     let document: Document = match deserialize(text) {
         Ok(document) => document,
         Err((path, error)) => {
@@ -108,18 +109,17 @@ pub(super) fn read(text: &str) -> Result<Mapping, ReadError> {
         }
     }
     let package = types.keys().find_map(|token| package_of(token)).map(str::to_owned);
-    let package =
-        package.ok_or_else(|| wrong("a document that gives no Terraform type a token"))?;
+    let Some(package) = package else { return Ok(None) };
     let mut names: BTreeSet<_> =
         types.values().filter_map(|each| each.name.split('_').next()).collect();
     names.extend(document.name.as_deref().into_iter().chain([package.as_str()]));
-    Ok(Mapping {
+    Ok(Some(Mapping {
         names: names.into_iter().map(str::to_owned).collect(),
         release: document.tf_provider_version.filter(|release| !release.is_empty()),
         settings: fields(&document.provider.schema.unwrap_or_default(), document.config.as_ref()),
         package,
         types,
-    })
+    }))
 }
 
 pub(super) fn resource_fields(

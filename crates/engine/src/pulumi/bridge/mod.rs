@@ -48,7 +48,14 @@ pub struct BridgedType {
 
 impl Mapping {
     pub fn read(text: &str) -> Result<Mapping, ReadError> {
-        json::read(text)
+        json::read(text)?
+            .ok_or_else(|| json::wrong("a document that gives no Terraform type a token"))
+    }
+
+    /// What a plugin has answered, unless it bridges nothing. A native one may answer with names
+    /// alone, by which programs are converted.
+    pub fn of_answer(json: &[u8]) -> Result<Option<Mapping>, ReadError> {
+        if json.is_empty() { Ok(None) } else { json::read(&String::from_utf8_lossy(json)) }
     }
 
     /// The package's, the provider's, and the start of its types: `gcp`, `google-beta` and

@@ -11,7 +11,7 @@ use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
 use schema_overlay::disk::Loader;
 use schema_overlay::folder::{Folder, Schema, UserFolder};
 use schema_overlay::headings::sections_of;
-use schema_overlay::layers::{self, Running, Stack};
+use schema_overlay::layers::{self, Forgiven, Running, Stack};
 use schema_overlay::shipped::{Content, Shipped};
 use schema_overlay::source::Source;
 use schema_plugin::relay::reattach::Pool;
@@ -126,6 +126,10 @@ impl Overlays {
     /// Whether a proxy in front of this Terraform provider would have anything to do.
     pub(crate) fn has_rules_for(&self, provider: &Naming) -> bool {
         !self.layers_for(provider).is_empty() || self.shipped_for(provider).is_some()
+    }
+
+    pub(crate) fn has_any_layers(&self) -> bool {
+        !self.layers.is_empty()
     }
 
     pub(crate) fn has_layers(&self, name: &str) -> bool {
@@ -286,7 +290,9 @@ impl Layered {
         mut sink: Diagnostics,
     ) -> Result<Layered, Failure> {
         let mut folder = stack.flatten(running, &mut sink);
-        sink.extend(folder.iter_mut().flat_map(layers::leave_out_misfits));
+        if let Some(folder) = &mut folder {
+            sink.extend(layers::leave_out_misfits(folder, Forgiven::All));
+        }
         let mut layered = Layered::resolve(folder, sink)?;
         // Only snapshots of older releases could settle it.
         layered.warnings.retain(|warning| warning.code != Code::UncheckedName);

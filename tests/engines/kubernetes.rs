@@ -36,10 +36,13 @@ fn a_change_to_the_v1_type_does_not_delete_the_object() {
     let project = Project::new(&Mirror::plain("kubernetes-3.1.0"), &older);
     project.apply();
     let before = Cluster::uids(&name);
-    project
-        .write(&config(&name, "a"))
-        .ruled("apply -auto-approve")
-        .fails()
-        .says("rename-deletes-object");
+    let refused = project.write(&config(&name, "a")).ruled("apply -auto-approve").fails();
+    refused.says("rename-deletes-object").says("removed {").says("to = kubernetes_config_map_v1.a");
+
+    let cure = format!(
+        "removed {{\n from = kubernetes_config_map.a\n lifecycle {{\n destroy = false\n}}\n}}\n\
+         import {{\n to = kubernetes_config_map_v1.a\n id = \"{name}/app\"\n}}\n"
+    );
+    project.write(&(config(&name, "a") + &cure)).ruled("apply -auto-approve").succeeds();
     assert_eq!(Cluster::uids(&name), before);
 }

@@ -48,7 +48,6 @@ func serveBridged(name, version string) {
 		Name:           name,
 		ResourcePrefix: own.prefix,
 		Version:        version,
-		Python:         &tfbridge.PythonInfo{},
 		Resources:      map[string]*tfbridge.ResourceInfo{own.terraform: {Tok: own.token}},
 	}
 	generated, err := tfgen.GenerateSchemaWithOptions(tfgen.GenerateSchemaOptions{

@@ -15,6 +15,7 @@ use schema_overlay::probed::ProbedResource;
 use schema_overlay::probed::setup::Setup;
 use schema_overlay::source::Located;
 use schema_runtime::{Map, Value};
+use tokio::net::TcpSocket;
 
 use crate::encode::encode;
 use crate::error::ProbeError;
@@ -242,12 +243,10 @@ impl<'s> Prober<'s> {
         let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).pop();
 
         let work = |sender: mpsc::Sender<_>| {
-            if matches!(start, Start::Configured(Purpose::Applies(_)))
-                && let Err(cause) = leave_network()
-            {
-                _ = sender.send(Err(cause.into()));
-                return;
-            }
+            let _reserved = match enter_network(&programs, start) {
+                Ok(reserved) => reserved,
+                Err(cause) => return drop(sender.send(Err(cause))),
+            };
             let starts = programs.map(|program| move || program.process(start));
             let mut connections = starts.each_ref().map(|start| Connection::new(start));
             while let Some(name) = next() {
@@ -357,4 +356,16 @@ impl Catalog for Prober<'_> {
             setup: self.setup,
         }
     }
+}
+
+/// Gives a thread that applies a network of its own, with the stubs' ports reserved in it.
+fn enter_network(programs: &[&Prober<'_>], start: Start<'_>) -> Result<Vec<TcpSocket>, ProbeError> {
+    let mut reserved = Vec::new();
+    if matches!(start, Start::Configured(Purpose::Applies(_))) {
+        leave_network()?;
+        for program in programs {
+            reserved.extend(program.sandbox.reserve_ports()?);
+        }
+    }
+    Ok(reserved)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use schema_engine::pulumi::bridge::Mapping;
 use schema_overlay::diagnostic::{Code, Diagnostic, Diagnostics};
 use schema_overlay::disk::{LARGEST_DOCUMENT, read_text};
-use schema_overlay::layers::Plugins;
+use schema_overlay::layers::{Forgiven, Plugins};
 use schema_overlay::model::Engine;
 use schema_overlay::upstream;
 
@@ -81,7 +81,7 @@ impl Plugins for Sources<'_> {
         super::installed_schema(name, versions, sink)
     }
 
-    fn forgives_misfits(&self) -> bool {
-        self.forgives_misfits
+    fn forgiven(&self) -> Forgiven {
+        if self.forgives_misfits { Forgiven::All } else { Forgiven::Shipped }
     }
 }

@@ -81,19 +81,34 @@ fn a_rule_that_does_not_fit_is_left_out_by_itself() {
     }
 }
 
+/// What becomes of a renamed record, whose type has these rules beside a wider identity.
+fn explained(rules: &str) -> String {
+    let wider = "[resources.'acme:*']\nidentity = ['place']\nguard_deletes = true";
+    let project = project(&format!("insensitive.tier = 'case'\n{rules}\n{wider}"));
+    let explained =
+        project.succeed(&format!("explain overlays {SITE} --schema schema.json")).stdout;
+    assert!(explained.contains("insensitive"), "{explained}");
+    explained
+}
+
 #[test]
-fn an_identity_is_left_out_whole() {
-    let has_identity = |rules: &str| {
-        let project =
-            project(&format!("guard_deletes = true\ninsensitive.place = 'case'\n{rules}"));
-        let explained =
-            project.succeed(&format!("explain overlays {SITE} --schema schema.json")).stdout;
-        assert!(explained.contains("insensitive"), "{explained}");
-        explained.contains("identity") || explained.contains("guard_deletes")
-    };
-    assert!(has_identity("identity = ['name']\nidentity_when.mode = 'all'"));
-    assert!(!has_identity("identity = ['name', 'gone']"));
-    assert!(!has_identity("identity = ['name']\nidentity_when.gone = 'all'"));
+fn no_wider_identity_takes_the_place_of_one_that_does_not_fit() {
+    assert!(explained("identity = ['name']").contains(r#"identity = ["name"]"#));
+    for rules in ["identity = ['name', 'gone']", "identity = ['name']\nidentity_when.gone = 'all'"]
+    {
+        let explained = explained(rules);
+        assert!(!explained.contains("identity = ["), "{explained}");
+    }
+}
+
+#[test]
+fn a_condition_that_does_not_fit_leaves_the_identity_and_errs_on_the_safe_side() {
+    for rules in ["guard_deletes.gone = 'all'", "takeover.gone = 'all'"] {
+        let explained = explained(&format!("identity = ['name']\n{rules}"));
+        assert!(explained.contains(r#"identity = ["name"]"#), "{explained}");
+        assert!(!explained.contains("guard_deletes = true"), "{explained}");
+    }
+    assert!(explained("soft_delete.gone = 'all'").contains("soft_delete = true"));
 }
 
 #[test]

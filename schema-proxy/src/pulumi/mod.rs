@@ -215,8 +215,10 @@ impl Rules {
                 None => (Urn::parse(&urn).and_then(|urn| tables.rules(urn.type_name)), request),
             };
         // Those of a wrapped plugin were shown to its maintainer, who alone can heed them.
-        let of_layers = tables.warnings.iter().filter(|_| !self.is_wrapped());
-        for warning in of_layers.chain(rules.and_then(|rules| rules.warning.as_ref())) {
+        for warning in tables.warnings.iter().filter(|_| !self.is_wrapped()) {
+            self.process.warn_once(&warning.render(false)).await;
+        }
+        if let Some(warning) = rules.and_then(|rules| rules.warning.as_ref()) {
             self.process.warn_once(warning).await;
         }
         let mut passed_on = request.clone();

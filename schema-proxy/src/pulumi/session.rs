@@ -178,6 +178,11 @@ impl Session {
         }
     }
 
+    /// For when the output that had them is thrown away.
+    pub(crate) fn forget_warnings(&self) {
+        locked(&self.warnings).clear();
+    }
+
     /// Whether the user has yet to see this warning, and would see it now.
     pub(super) fn is_new(&self, warning: &str) -> bool {
         let mut all = locked(&self.warnings);

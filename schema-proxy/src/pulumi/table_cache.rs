@@ -8,6 +8,7 @@ use std::sync::Arc;
 use schema_engine::Version;
 use schema_engine::pulumi::bridge::Mapping;
 use schema_judge::Allow;
+use schema_overlay::diagnostic::{Code, Diagnostic};
 use schema_plugin::connection::Connection;
 use schema_plugin::pulumi::messages::GetSchemaRequest;
 use schema_plugin::pulumi::plugin;
@@ -72,7 +73,7 @@ impl<'l> TableCache<'l> {
         &mut self,
         package: &Package,
         plugin: &Connection,
-    ) -> Result<Vec<String>, Failure> {
+    ) -> Result<Vec<Diagnostic>, Failure> {
         Ok(self.find(package, plugin).await?.warnings)
     }
 
@@ -82,10 +83,10 @@ impl<'l> TableCache<'l> {
             Ok(mapping) => mapping.map(Arc::new),
             Err(NoMapping::PluginLost(cause)) => return Err(refused(cause)),
             Err(NoMapping::Unusable(cause)) => {
-                warnings.push(format!(
+                warnings.push(skipped(format!(
                     "`{}` gives no mapping, so no rule in Terraform's names applies: {cause}",
                     package.name
-                ));
+                )));
                 None
             }
         };
@@ -110,10 +111,10 @@ impl<'l> TableCache<'l> {
             }
             None => {
                 if warnings.is_empty() && self.overlays.has_terraform_rules(&package.name) {
-                    warnings.push(format!(
+                    warnings.push(skipped(format!(
                         "`{}` bridges no Terraform provider, so no rule in Terraform's names applies",
                         package.name
-                    ));
+                    )));
                 }
                 let version = package.version.as_deref();
                 let layered = self
@@ -124,7 +125,7 @@ impl<'l> TableCache<'l> {
             }
         };
         let Layered { catalog, warnings: of_layers } = layered;
-        warnings.extend(of_layers.iter().map(|warning| warning.render(false)));
+        warnings.extend(of_layers);
         let release = release.and_then(|text| Version::parse(&text).ok());
         Ok(Tables::new(&package.name, catalog, mapping, names, release, warnings))
     }
@@ -151,6 +152,10 @@ impl<'l> TableCache<'l> {
         };
         Mapping::of_answer(&json).map_err(|error| NoMapping::Unusable(error.to_string()))
     }
+}
+
+fn skipped(message: String) -> Diagnostic {
+    Diagnostic::warning(Code::Runtime(schema_runtime::Code::Skipped), message)
 }
 
 /// A cloud's mapping takes its plugin a second to make.

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use schema_engine::Version;
 use schema_engine::pulumi::bridge::{Fields, Mapping};
+use schema_overlay::diagnostic::Diagnostic;
 use schema_plugin::locked;
 use schema_runtime::fit::{Age, Fitted, Stem, leak};
 use schema_runtime::plan::Lineage;
@@ -24,7 +25,7 @@ pub(super) struct Tables {
     catalog: Arc<dyn Catalog>,
     /// A bridged package has one, whichever names its tables have.
     pub(super) mapping: Option<Arc<Mapping>>,
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Vec<Diagnostic>,
     names: Names,
     /// The running release, in the tables' own numbering, if that is known.
     release: Option<Version>,
@@ -50,7 +51,7 @@ impl Tables {
         mapping: Option<Arc<Mapping>>,
         names: Names,
         release: Option<Version>,
-        warnings: Vec<String>,
+        warnings: Vec<Diagnostic>,
     ) -> Tables {
         Tables {
             package: package.to_owned(),

@@ -29,10 +29,11 @@ pub(super) fn claim(source: &Path, target: &Path) -> Result<PathBuf, Failure> {
     });
     let resolved = resolved.unwrap_or(absolute).components().collect::<PathBuf>();
     let source = source.canonicalize().map_err(failed())?;
-    if resolved.starts_with(&source)
-        || source.starts_with(&resolved)
-        || resolved.iter().any(|part| part == "..")
-    {
+    if resolved.iter().any(|part| part == "..") {
+        let target = target.display();
+        return Err(refused(format!("{target} has `..` after a folder that does not exist")));
+    }
+    if resolved.starts_with(&source) || source.starts_with(&resolved) {
         return Err(refused(format!(
             "{} must lie apart from what it is made from",
             target.display()
@@ -90,9 +91,17 @@ impl Staged {
     }
 }
 
+fn place_in(mirror: &Path, package: &Package) -> PathBuf {
+    mirror.join(&package.address).join(&package.version).join(&package.platform)
+}
+
+pub(super) fn is_wrapped_in(mirror: &Path, package: &Package) -> bool {
+    program_in(&place_in(mirror, package).join(UPSTREAM), &package.name).is_some()
+}
+
 /// A plain copy of the package.
 pub(super) fn stage(package: &Package, mirror: &Path) -> Result<Staged, Failure> {
-    let place = mirror.join(&package.address).join(&package.version).join(&package.platform);
+    let place = place_in(mirror, package);
     // The link may lead into the source, whose package would then be replaced.
     if let Some(link) = place
         .ancestors()

@@ -123,10 +123,15 @@ fn wrap(
     let mut namings = Vec::new();
     for package in packages {
         let Package { address, version, platform, .. } = package;
-        let staged = files::stage(package, target)?;
-        let own_proxy = proxies.own.get(&package.name);
         let mut naming = Naming::presumed(&package.name);
         let is_native = *platform == own_platform();
+        if !is_native && files::is_wrapped_in(target, package) {
+            _ = writeln!(report, "{address} {version} ({platform}): kept as it was wrapped there");
+            namings.push(naming);
+            continue;
+        }
+        let staged = files::stage(package, target)?;
+        let own_proxy = proxies.own.get(&package.name);
         if is_native
             && own_proxy.is_none()
             && overlays.shipped_name(&package.name, Engine::Terraform).is_none()

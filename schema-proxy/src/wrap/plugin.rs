@@ -8,6 +8,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use schema_engine::pulumi::bridge::Mapping;
 use schema_judge::in_shell;
+use schema_overlay::layers::is_users_misfit;
 use schema_plugin::connection::Connection;
 use schema_plugin::error::StartError;
 use schema_plugin::package::{UPSTREAM, own_platform};
@@ -18,7 +19,7 @@ use schema_plugin::pulumi::plugin;
 use super::files::{self, MOST_NESTED_FOLDERS, copy, make_executable, write_whole};
 use super::{layers, package};
 use crate::cache::Cache;
-use crate::messages::{Failure, cannot, refused, say};
+use crate::messages::{Failure, cannot, refused, show};
 use crate::overlays::Overlays;
 use crate::pulumi::{Package, TableCache};
 
@@ -115,14 +116,22 @@ fn add_rules(
     let package =
         Package { name: name.clone(), version, program: program.clone(), parameter: None };
     let (mut tables, _session) = TableCache::open(overlays, cache, &[]);
-    let mapping = plugin::question(program, None, async |plugin: &Connection| {
-        tables.warnings(&package, plugin).await?.iter().for_each(|text| say("warning", text));
-        Ok::<_, Failure>(plugin::mapping(plugin).await.unwrap_or_default())
+    let (warnings, mapping) = plugin::question(program, None, async |plugin: &Connection| {
+        let warnings = tables.warnings(&package, plugin).await?;
+        Ok::<_, Failure>((warnings, plugin::mapping(plugin).await.unwrap_or_default()))
     })?;
+    warnings.iter().for_each(show);
     overlays.warn_of_strangers(tables.names.iter().map(String::as_str));
+    // Its users would never learn that the rule is missing.
+    if warnings.iter().any(is_users_misfit) {
+        return Err(refused(format!("not every rule of yours fits this release of `{name}`")));
+    }
 
     let mapping = Mapping::of_answer(&mapping).ok().flatten();
     let (shipped, own) = overlays.about_package(name, mapping.as_ref());
+    if own.is_empty() && overlays.has_any_layers() {
+        return Err(refused(format!("no folder in `--overlays` is for `{name}`")));
+    }
     if shipped.is_empty() && own.is_empty() {
         return Err(refused(format!("no overlay is for `{name}`; give yours as `--overlays DIR`")));
     }

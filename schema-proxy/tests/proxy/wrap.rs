@@ -140,6 +140,18 @@ fn a_package_for_another_platform_is_only_copied() {
 }
 
 #[test]
+fn what_another_platform_has_wrapped_is_kept() {
+    let mirrors = Mirrors::new().unpacked("toy", "plan9_mips");
+    mirrors.wrap().succeeds();
+    let package = mirrors.package("toy", "plan9_mips");
+    fs::create_dir(package.join("upstream")).unwrap();
+    fs::write(package.join("upstream/terraform-provider-toy"), "toy").unwrap();
+    let before = tree(&package);
+    mirrors.wrap().succeeds().says("(plan9_mips): kept");
+    assert_eq!(tree(&package), before);
+}
+
+#[test]
 fn wrapping_again_gives_the_same_mirror() {
     let mirrors = Mirrors::new().unpacked("toy", &own_platform());
     mirrors.wrap().succeeds();
@@ -157,9 +169,9 @@ fn mirrors_that_overlap_are_refused() {
     let root = mirrors.scratch.path();
     let before = tree(&mirrors.source);
     symlink(&mirrors.source, root.join("link")).unwrap();
-    for target in
-        ["plain mirror", "plain mirror/inner", "", "link", "link/inner", "missing/../plain mirror"]
-    {
+    let roundabout = root.join("missing/../plain mirror");
+    mirrors.wrap_into(&mirrors.source, &roundabout).fails().says("has `..`");
+    for target in ["plain mirror", "plain mirror/inner", "", "link", "link/inner"] {
         mirrors.wrap_into(&mirrors.source, &root.join(target)).fails().says("must lie apart");
     }
     assert_eq!(tree(&mirrors.source), before);

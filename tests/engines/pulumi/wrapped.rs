@@ -102,16 +102,23 @@ under_pulumi! {
 
     fn a_package_has_its_own_rules_and_no_others() {
         let stack = Stack::new(&["depot-v1.0.0"]);
-        let mut command = stack.program(proxy_program());
-        command.args(["wrap", "--into", "../out", "--plugin", "../home/plugins/resource-depot-v1.0.0"]);
-        Ran::of(&mut command).fails().says("no overlay is for `depot`");
-        assert!(!stack.path("out").exists());
-
+        let refusal = |options: &[&str]| {
+            let mut command = stack.program(proxy_program());
+            command.args(["wrap", "--into", "../out", "--plugin", "../home/plugins/resource-depot-v1.0.0"]);
+            let ran = Ran::of(command.args(options)).fails();
+            assert!(!stack.path("out").exists());
+            ran
+        };
+        refusal(&[]).says("no overlay is for `depot`");
         stack.write_rules("tls", "resources.tls_private_key.insensitive.algorithm = 'case'");
+        refusal(&["--overlays", "../rules"]).says("no folder in `--overlays` is for `depot`");
         stack.write_rules("depot", "[resources.'depot:*'.insensitive]\nlocation = 'case'\nplace = 'case'");
+        refusal(&["--overlays", "../rules"]).says("`place`").says("not every rule of yours fits");
+
+        stack.write_rules("depot", "resources.'depot:*'.insensitive.location = 'case'");
         // The second time, the plugin is wrapped already.
         for _ in 0..2 {
-            wrap(&stack, "depot-v1.0.0", "--overlays ../rules").says("this rule is not applied");
+            wrap(&stack, "depot-v1.0.0", "--overlays ../rules");
         }
         let listed = |folder: &str| {
             let entries = stack.path(&format!("home/plugins/resource-depot-v1.0.0/{folder}")).read_dir().unwrap();

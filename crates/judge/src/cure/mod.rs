@@ -79,7 +79,9 @@ pub(crate) fn prescribe(plan: &Plan, hazards: &mut Vec<Hazard<'_>>) -> Vec<Moved
                 if is_sure {
                     state.vacate(doomed);
                 }
-                format!("let go of it without a delete{}", forget(plan, doomed))
+                let import = import(plan, doomed, heir).filter(|_| !hazard.is_guarded);
+                let import = import.unwrap_or_default();
+                format!("let go of it without a delete{}{import}", forget(plan, doomed))
             }
         };
         hazard.finding =
@@ -194,6 +196,23 @@ fn declare_move(engine: Engine, text: &str, heir: &Operation) -> String {
 fn forget(plan: &Plan, doomed: &Operation) -> String {
     let has_left = !doomed.is_declared && doomed.after.is_none();
     removed(plan, doomed).filter(|_| has_left).unwrap_or_else(|| forget_in_state(plan, doomed))
+}
+
+/// A heir of another type takes no move, and its create would be refused.
+fn import(plan: &Plan, doomed: &Operation, heir: &Operation) -> Option<String> {
+    if !heir.creates || heir.imports || doomed.type_name == heir.type_name {
+        return None;
+    }
+    // An ID may hold a secret field, and the heir's type may want another form of it.
+    Some(match plan.engine {
+        Engine::Terraform => format!(
+            "\n# and adopt it, by the ID that the new type's docs give:\nimport {{\n  to = {}\n  id = \"ID\"\n}}",
+            hcl(&heir.address)
+        ),
+        Engine::Pulumi => {
+            format!("\nThen adopt it, with the option `import` in `{}`", heir.address)
+        }
+    })
 }
 
 /// A `removed` block cannot name one instance.

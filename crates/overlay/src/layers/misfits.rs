@@ -16,8 +16,19 @@ pub(super) fn is_unknown_name(found: &Diagnostic) -> bool {
     [Code::UNKNOWN_FIELD, Code::UNKNOWN_RESOURCE].contains(&found.code)
 }
 
+pub fn is_users_misfit(found: &Diagnostic) -> bool {
+    is_unknown_name(found) && found.span().is_some_and(|span| span.source.layer.is_users())
+}
+
+/// Whose rules may fail to fit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Forgiven {
+    Shipped,
+    All,
+}
+
 /// Leaves out each rule that names what the release lacks, and gives a warning for it.
-pub fn leave_out_misfits(folder: &mut Folder) -> Vec<Diagnostic> {
+pub fn leave_out_misfits(folder: &mut Folder, forgiven: Forgiven) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     let mut mistakes = Vec::new();
     for pass in 0..MOST_PASSES {
@@ -29,7 +40,8 @@ pub fn leave_out_misfits(folder: &mut Folder) -> Vec<Diagnostic> {
                 continue;
             };
             // What is wrong only later has relied on a rule that is left out.
-            if pass == 0 && !is_unknown_name(error) && span.source.layer.is_users() {
+            let is_mistake = pass == 0 && !is_unknown_name(error) && span.source.layer.is_users();
+            if is_mistake || forgiven == Forgiven::Shipped && !span.source.is_shipped() {
                 mistakes.push(span.key());
                 continue;
             }

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use misfits::leave_out_misfits;
+pub use misfits::{Forgiven, is_users_misfit, leave_out_misfits};
 use schema_engine::pulumi::bridge::Mapping;
 pub use stack::{Running, Stack};
 
@@ -58,9 +58,9 @@ pub trait Plugins {
         None
     }
 
-    /// Whether a rule that does not fit such a schema is left out, and no error.
-    fn forgives_misfits(&self) -> bool {
-        false
+    /// Whose rule is left out, and no error, if it does not fit such a schema.
+    fn forgiven(&self) -> Forgiven {
+        Forgiven::Shipped
     }
 }
 
@@ -211,8 +211,8 @@ fn bind(stack: Stack, plugins: &mut dyn Plugins, sink: &mut Diagnostics) -> Opti
     let version = &Version::unknown();
     let running = schema.as_deref().map(|text| Running { version, schema: Schema::Printed(text) });
     let mut folder = stack.flatten(running, sink)?;
-    if schema.is_some() && folder.footing == Footing::Live && plugins.forgives_misfits() {
-        sink.extend(leave_out_misfits(&mut folder));
+    if schema.is_some() && folder.footing == Footing::Live {
+        sink.extend(leave_out_misfits(&mut folder, plugins.forgiven()));
     }
     Some(folder)
 }

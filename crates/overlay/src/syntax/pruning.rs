@@ -8,6 +8,7 @@ use toml::de::{DeString, DeTable, DeValue};
 /// Half of an identity, such as one less a key or its condition, could take two objects for one.
 const OF_IDENTITY: &[&str] =
     &["guard_deletes", "identity", "identity_when", "service_fills", "soft_delete", "takeover"];
+const OF_GUARD: &[&str] = &["guard_deletes", "service_fills", "takeover"];
 /// A setting that the provider lacks tells no objects apart, so this may be left with none.
 const SCOPE: &str = "scope";
 /// Only here is a table within the key's own sure to be a part of a path, or one whole kind.
@@ -29,13 +30,21 @@ pub(crate) fn remove_rule_at(file: &mut Node<'_>, place: &Place) {
 
 fn remove_from_sections(sections: &mut DeTable<'_>, place: &Place) {
     retain(sections, |heading, _| !covers(&heading.span(), place));
-    let Some((_, section)) = entry_with(sections, place) else { return };
+    let Some((heading, section)) = entry_with(sections, place) else { return };
     let DeValue::Table(section) = section.get_mut() else { return };
     let Some((name, _)) = entry_with(section, place) else { return };
-    if OF_IDENTITY.contains(&name.as_str()) {
-        retain(section, |key, _| !OF_IDENTITY.contains(&key.get_ref().as_ref()));
-    } else {
-        remove_from_table(section, place);
+    let (group, key, cautious) = match name.as_str() {
+        "identity" | "identity_when" => (OF_IDENTITY, "identity", false),
+        "soft_delete" => (&["soft_delete"][..], "soft_delete", true),
+        name if OF_GUARD.contains(&name) => (OF_GUARD, "guard_deletes", false),
+        _ => return remove_from_table(section, place),
+    };
+    retain(section, |key, _| !group.contains(&key.get_ref().as_ref()));
+    // The type is an exception, so a wider rule must not take the place of its own.
+    if !heading.contains('*') {
+        let nowhere = place.start..place.start;
+        let value = Spanned::new(nowhere.clone(), DeValue::Boolean(cautious));
+        section.insert(Spanned::new(nowhere, key.into()), value);
     }
 }
 

@@ -14,6 +14,7 @@ use schema_overlay::probed::setup::{Reply, Setup};
 use schema_plugin::child::MAGIC_COOKIE;
 use schema_plugin::error::cannot;
 use stub::{Addresses, Listeners};
+use tokio::net::TcpSocket;
 use tokio::runtime::Runtime;
 
 use crate::error::ProbeError;
@@ -94,6 +95,12 @@ impl Sandbox {
         let listeners = runtime.block_on(Listeners::bind(self.addresses))?;
         runtime.spawn(listeners.serve(self.authority.clone(), service.clone())?);
         Ok(service)
+    }
+
+    /// Keeps the stub's ports in this thread's network from being drawn for a connection, while no
+    /// stub listens there.
+    pub(crate) fn reserve_ports(&self) -> Result<Vec<TcpSocket>, ProbeError> {
+        Ok(self.addresses.reserve().map_err(cannot("start the stub"))?)
     }
 
     /// `text`, with the stub's addresses for its placeholders.

@@ -12,7 +12,7 @@ use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio_rustls::TlsAcceptor;
 
 use super::authority::{AnyError, Authority};
@@ -25,6 +25,18 @@ pub(super) struct Addresses {
 }
 
 impl Addresses {
+    /// Sockets that are bound and do not listen, so that a stub can still be bound beside them.
+    pub(super) fn reserve(self) -> io::Result<Vec<TcpSocket>> {
+        let mut sockets = Vec::new();
+        for address in [self.plain, self.secure] {
+            let socket = TcpSocket::new_v4()?;
+            socket.set_reuseaddr(true)?;
+            socket.bind(address)?;
+            sockets.push(socket);
+        }
+        Ok(sockets)
+    }
+
     pub(super) const ANY_PORTS: Addresses = {
         let any = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
         Addresses { plain: any, secure: any }

@@ -118,6 +118,7 @@ impl Operation<'_> {
             Outcome::Judged(trial, deletes)
                 if deletes.stops.is_empty() && !trial.moves().is_empty() =>
             {
+                self.engine.session.forget_warnings();
                 let status = self.engine.run(self.users_preview()?).await?;
                 self.settle(&trial, deletes).map(|()| status)
             }

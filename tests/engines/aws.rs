@@ -94,6 +94,21 @@ under_both_engines! {
         assert!(moto.get(USUAL_ACCOUNT, "iam", "/?Action=ListUsers").contains(&name));
     }
 
+    fn the_readme_shows_what_a_rename_does(engine) {
+        let moto = Moto::start();
+        let topic = |name: &str| format!("{}resource \"aws_sns_topic\" \"{name}\" {{\n name = \"alerts\"\n}}\n", provider(""));
+        let project = moto.project(engine, &topic("alerts"));
+        project.apply();
+        project.write(&topic("alarms"));
+
+        let transcript = include_str!("../../README.md").split("```").nth(1).unwrap();
+        let exchanges = Vec::from_iter(transcript.split("\n$ ").skip(1));
+        assert_eq!(exchanges.len(), 2);
+        for (exchange, ran) in exchanges.iter().zip([project.run("plan"), project.ruled("plan")]) {
+            exchange.trim().lines().skip(1).fold(ran.succeeds(), |ran, line| ran.says(line));
+        }
+    }
+
     fn a_replacement_that_creates_first_keeps_a_topic_and_a_buckets_versioning(engine) {
         let moto = Moto::start();
         let are_there = || {

@@ -8,189 +8,108 @@ pub static RESOURCE: Resource = Resource::new("aws_wafv2_web_acl_rule", &FIELDS)
     .scope(&["assume_role.role_arn", "profile", "region"]);
 
 static FIELDS: Block = Block::new(&[
-    optional("action", Type::List(&Type::Block(&ACTION))).undecided(),
-    optional("captcha_config", Type::List(&Type::Block(&CAPTCHA_CONFIG))).undecided(),
-    optional("challenge_config", Type::List(&Type::Block(&CAPTCHA_CONFIG))).undecided(),
+    optional("action", Type::List(&Type::Block(&ACTION))),
+    optional("captcha_config", Type::List(&Type::Block(&CAPTCHA_CONFIG))),
+    optional("challenge_config", Type::List(&Type::Block(&CAPTCHA_CONFIG))),
     required("name", Type::String).replaces(),
-    optional("override_action", Type::List(&Type::Block(&OVERRIDE_ACTION))).undecided(),
+    optional("override_action", Type::List(&Type::Block(&OVERRIDE_ACTION))),
     required("priority", Type::Number),
     computed("region", Type::String).replaces(),
-    optional("rule_label", Type::List(&Type::Block(&RULE_LABEL))).undecided(),
-    optional("statement", Type::List(&Type::Block(&STATEMENT))).undecided(),
-    optional("timeouts", Type::Block(&TIMEOUTS)).undecided(),
-    optional("visibility_config", Type::List(&Type::Block(&VISIBILITY_CONFIG))).undecided(),
+    optional("rule_label", Type::List(&Type::Block(&RULE_LABEL))),
+    optional("statement", Type::List(&Type::Block(&STATEMENT))),
+    optional("timeouts", Type::Block(&TIMEOUTS)),
+    optional("visibility_config", Type::List(&Type::Block(&VISIBILITY_CONFIG))),
     required("web_acl_arn", Type::String).replaces(),
 ]);
 
 static ACTION: Block = Block::new(&[
-    optional("allow", Type::List(&Type::Block(&ALLOW))).undecided(),
-    optional("block", Type::List(&Type::Block(&BLOCK))).undecided(),
-    optional("captcha", Type::List(&Type::Block(&ALLOW))).undecided(),
-    optional("challenge", Type::List(&Type::Block(&ALLOW))).undecided(),
-    optional("count", Type::List(&Type::Block(&ALLOW))).undecided(),
-]);
-
-static ACTION_TO_USE: Block = Block::new(&[
-    optional("allow", Type::List(&Type::Block(&ACTION_TO_USE_ALLOW))).undecided(),
-    optional("block", Type::List(&Type::Block(&ACTION_TO_USE_BLOCK))).undecided(),
-    optional("captcha", Type::List(&Type::Block(&ACTION_TO_USE_ALLOW))).undecided(),
-    optional("challenge", Type::List(&Type::Block(&ACTION_TO_USE_ALLOW))).undecided(),
-    optional("count", Type::List(&Type::Block(&ACTION_TO_USE_ALLOW))).undecided(),
-]);
-
-static ACTION_TO_USE_ALLOW: Block = Block::new(&[
-    optional("custom_request_handling", Type::List(&Type::Block(&ALLOW_CUSTOM_REQUEST_HANDLING))).undecided(),
-]);
-
-static ACTION_TO_USE_BLOCK: Block = Block::new(&[
-    optional("custom_response", Type::List(&Type::Block(&BLOCK_CUSTOM_RESPONSE))).undecided(),
+    optional("allow", Type::List(&Type::Block(&ALLOW))),
+    optional("block", Type::List(&Type::Block(&BLOCK))),
+    optional("captcha", Type::List(&Type::Block(&ALLOW))),
+    optional("challenge", Type::List(&Type::Block(&ALLOW))),
+    optional("count", Type::List(&Type::Block(&ALLOW))),
 ]);
 
 static ADDRESS_FIELDS: Block = Block::new(&[
-    required("identifiers", Type::List(&Type::String)).undecided(),
+    required("identifiers", Type::List(&Type::String)),
 ]);
 
 static ALLOW: Block = Block::new(&[
-    optional("custom_request_handling", Type::List(&Type::Block(&CUSTOM_REQUEST_HANDLING))).undecided(),
-]);
-
-static ALLOW_CUSTOM_REQUEST_HANDLING: Block = Block::new(&[
-    optional("insert_header", Type::List(&Type::Block(&CUSTOM_REQUEST_HANDLING_INSERT_HEADER))).undecided(),
+    optional("custom_request_handling", Type::List(&Type::Block(&CUSTOM_REQUEST_HANDLING))),
 ]);
 
 static AND_STATEMENT: Block = Block::new(&[
-    optional("statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT))).undecided(),
+    optional("statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT))),
 ]);
 
 static AND_STATEMENT_STATEMENT: Block = Block::new(&[
-    optional("and_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))).undecided(),
-    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))).undecided(),
-    optional("managed_rule_group_statement", Type::List(&Type::Block(&STATEMENT_MANAGED_RULE_GROUP_STATEMENT))).undecided(),
-    optional("not_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))).undecided(),
-    optional("or_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))).undecided(),
-    optional("rate_based_statement", Type::List(&Type::Block(&STATEMENT_RATE_BASED_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("rule_group_reference_statement", Type::List(&Type::Block(&STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
+    optional("and_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
+    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
+    optional("managed_rule_group_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT))),
+    optional("not_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))),
+    optional("or_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))),
+    optional("rate_based_statement", Type::List(&Type::Block(&RATE_BASED_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("rule_group_reference_statement", Type::List(&Type::Block(&RULE_GROUP_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static AND_STATEMENT_STATEMENT_AND_STATEMENT: Block = Block::new(&[
-    optional("statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT))).undecided(),
+    optional("statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT))),
 ]);
 
 static AND_STATEMENT_STATEMENT_AND_STATEMENT_STATEMENT: Block = Block::new(&[
-    optional("asn_match_statement", Type::List(&Type::Block(&STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&STATEMENT_LABEL_MATCH_STATEMENT))).undecided(),
-    optional("managed_rule_group_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_MANAGED_RULE_GROUP_STATEMENT))).undecided(),
-    optional("rate_based_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_RATE_BASED_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("rule_group_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("positional_constraint", Type::String).undecided(),
-    required("search_string", Type::String).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String).undecided(),
-    optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT_IP_SET_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_MANAGED_RULE_GROUP_STATEMENT: Block = Block::new(&[
-    optional("managed_rule_group_configs", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_MANAGED_RULE_GROUP_CONFIGS))).undecided(),
-    required("name", Type::String).undecided(),
-    optional("rule_action_override", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_RULE_ACTION_OVERRIDE))).undecided(),
-    optional("scope_down_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT))).undecided(),
-    required("vendor_name", Type::String).undecided(),
-    optional("version", Type::String).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_RATE_BASED_STATEMENT: Block = Block::new(&[
-    required("aggregate_key_type", Type::String).undecided(),
-    optional("custom_keys", Type::List(&Type::Block(&RATE_BASED_STATEMENT_CUSTOM_KEYS))).undecided(),
-    computed("evaluation_window_sec", Type::Number).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-    required("limit", Type::Number).undecided(),
-    optional("scope_down_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("regex_string", Type::String).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String).undecided(),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_RULE_GROUP_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String).undecided(),
-    optional("excluded_rule", Type::List(&Type::Block(&EXCLUDED_RULE))).undecided(),
-    optional("rule_action_override", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_RULE_ACTION_OVERRIDE))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
-    required("comparison_operator", Type::String).undecided(),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("size", Type::Number).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    computed("sensitivity_level", Type::String).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
+    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
+    optional("managed_rule_group_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT))),
+    optional("rate_based_statement", Type::List(&Type::Block(&RATE_BASED_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("rule_group_reference_statement", Type::List(&Type::Block(&RULE_GROUP_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static ASN_MATCH_STATEMENT: Block = Block::new(&[
     required("asn_list", Type::List(&Type::Number)),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))).undecided(),
+    optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))),
 ]);
 
 static AWS_MANAGED_RULES_ACFP_RULE_SET: Block = Block::new(&[
     required("creation_path", Type::String),
     computed("enable_regex_in_path", Type::Bool),
     required("registration_page_path", Type::String),
-    optional("request_inspection", Type::List(&Type::Block(&REQUEST_INSPECTION))).undecided(),
-    optional("response_inspection", Type::List(&Type::Block(&RESPONSE_INSPECTION))).undecided(),
+    optional("request_inspection", Type::List(&Type::Block(&REQUEST_INSPECTION))),
+    optional("response_inspection", Type::List(&Type::Block(&RESPONSE_INSPECTION))),
 ]);
 
 static AWS_MANAGED_RULES_ANTI_DDOS_RULE_SET: Block = Block::new(&[
-    optional("client_side_action_config", Type::List(&Type::Block(&CLIENT_SIDE_ACTION_CONFIG))).undecided(),
+    optional("client_side_action_config", Type::List(&Type::Block(&CLIENT_SIDE_ACTION_CONFIG))),
     computed("sensitivity_to_block", Type::String),
 ]);
 
 static AWS_MANAGED_RULES_ATP_RULE_SET: Block = Block::new(&[
     computed("enable_regex_in_path", Type::Bool),
     required("login_path", Type::String),
-    optional("request_inspection", Type::List(&Type::Block(&AWS_MANAGED_RULES_ATP_RULE_SET_REQUEST_INSPECTION))).undecided(),
-    optional("response_inspection", Type::List(&Type::Block(&RESPONSE_INSPECTION))).undecided(),
+    optional("request_inspection", Type::List(&Type::Block(&AWS_MANAGED_RULES_ATP_RULE_SET_REQUEST_INSPECTION))),
+    optional("response_inspection", Type::List(&Type::Block(&RESPONSE_INSPECTION))),
 ]);
 
 static AWS_MANAGED_RULES_ATP_RULE_SET_REQUEST_INSPECTION: Block = Block::new(&[
-    optional("password_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    required("payload_type", Type::String).undecided(),
-    optional("username_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
+    optional("password_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
+    required("payload_type", Type::String),
+    optional("username_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
 ]);
 
 static AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET: Block = Block::new(&[
@@ -199,13 +118,7 @@ static AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET: Block = Block::new(&[
 ]);
 
 static BLOCK: Block = Block::new(&[
-    optional("custom_response", Type::List(&Type::Block(&CUSTOM_RESPONSE))).undecided(),
-]);
-
-static BLOCK_CUSTOM_RESPONSE: Block = Block::new(&[
-    optional("custom_response_body_key", Type::String).undecided(),
-    required("response_code", Type::Number).undecided(),
-    optional("response_header", Type::List(&Type::Block(&CUSTOM_REQUEST_HANDLING_INSERT_HEADER))).undecided(),
+    optional("custom_response", Type::List(&Type::Block(&CUSTOM_RESPONSE))),
 ]);
 
 static BODY: Block = Block::new(&[
@@ -213,55 +126,38 @@ static BODY: Block = Block::new(&[
 ]);
 
 static BODY_CONTAINS: Block = Block::new(&[
-    required("failure_strings", Type::Set(&Type::String)).undecided(),
-    required("success_strings", Type::Set(&Type::String)).undecided(),
+    required("failure_strings", Type::Set(&Type::String)),
+    required("success_strings", Type::Set(&Type::String)),
 ]);
 
 static BYTE_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))),
     required("positional_constraint", Type::String),
     required("search_string", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static BYTE_MATCH_STATEMENT_FIELD_TO_MATCH: Block = Block::new(&[
-    optional("all_query_arguments", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("body", Type::List(&Type::Block(&FIELD_TO_MATCH_BODY))).undecided(),
-    optional("cookies", Type::List(&Type::Block(&FIELD_TO_MATCH_COOKIES))).undecided(),
-    optional("header_order", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADER_ORDER))).undecided(),
-    optional("headers", Type::List(&Type::Block(&FIELD_TO_MATCH_HEADERS))).undecided(),
-    optional("ja3_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
-    optional("ja4_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
-    optional("json_body", Type::List(&Type::Block(&FIELD_TO_MATCH_JSON_BODY))).undecided(),
-    optional("method", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("query_string", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("single_header", Type::List(&Type::Block(&EXCLUDED_RULE))).undecided(),
-    optional("single_query_argument", Type::List(&Type::Block(&EXCLUDED_RULE))).undecided(),
-    optional("uri_fragment", Type::List(&Type::Block(&FIELD_TO_MATCH_URI_FRAGMENT))).undecided(),
-    optional("uri_path", Type::List(&Type::Block(&COUNT))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static CAPTCHA_CONFIG: Block = Block::new(&[
-    optional("immunity_time_property", Type::List(&Type::Block(&IMMUNITY_TIME_PROPERTY))).undecided(),
+    optional("immunity_time_property", Type::List(&Type::Block(&IMMUNITY_TIME_PROPERTY))),
 ]);
 
 static CHALLENGE: Block = Block::new(&[
-    optional("exempt_uri_regular_expression", Type::List(&Type::Block(&EXEMPT_URI_REGULAR_EXPRESSION))).undecided(),
-    computed("sensitivity", Type::String).undecided(),
-    required("usage_of_action", Type::String).undecided(),
+    optional("exempt_uri_regular_expression", Type::List(&Type::Block(&EXEMPT_URI_REGULAR_EXPRESSION))),
+    computed("sensitivity", Type::String),
+    required("usage_of_action", Type::String),
 ]);
 
 static CLIENT_SIDE_ACTION_CONFIG: Block = Block::new(&[
-    optional("challenge", Type::List(&Type::Block(&CHALLENGE))).undecided(),
+    optional("challenge", Type::List(&Type::Block(&CHALLENGE))),
 ]);
 
 static COOKIE: Block = Block::new(&[
     required("name", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static COOKIES: Block = Block::new(&[
-    optional("match_pattern", Type::List(&Type::Block(&MATCH_PATTERN))).undecided(),
+    optional("match_pattern", Type::List(&Type::Block(&MATCH_PATTERN))),
     required("match_scope", Type::String),
     required("oversize_handling", Type::String),
 ]);
@@ -270,102 +166,49 @@ static COUNT: Block = Block::new(&[
 ]);
 
 static CUSTOM_KEYS: Block = Block::new(&[
-    optional("asn", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("cookie", Type::List(&Type::Block(&COOKIE))).undecided(),
-    optional("forwarded_ip", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("header", Type::List(&Type::Block(&COOKIE))).undecided(),
-    optional("http_method", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("ip", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("ja3_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))).undecided(),
-    optional("ja4_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))).undecided(),
-    optional("label_namespace", Type::List(&Type::Block(&LABEL_NAMESPACE))).undecided(),
-    optional("query_argument", Type::List(&Type::Block(&COOKIE))).undecided(),
-    optional("query_string", Type::List(&Type::Block(&QUERY_STRING))).undecided(),
-    optional("uri_path", Type::List(&Type::Block(&QUERY_STRING))).undecided(),
-]);
-
-static CUSTOM_KEYS_COOKIE: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static CUSTOM_KEYS_LABEL_NAMESPACE: Block = Block::new(&[
-    required("namespace", Type::String).undecided(),
+    optional("asn", Type::List(&Type::Block(&COUNT))),
+    optional("cookie", Type::List(&Type::Block(&COOKIE))),
+    optional("forwarded_ip", Type::List(&Type::Block(&COUNT))),
+    optional("header", Type::List(&Type::Block(&COOKIE))),
+    optional("http_method", Type::List(&Type::Block(&COUNT))),
+    optional("ip", Type::List(&Type::Block(&COUNT))),
+    optional("ja3_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))),
+    optional("ja4_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))),
+    optional("label_namespace", Type::List(&Type::Block(&LABEL_NAMESPACE))),
+    optional("query_argument", Type::List(&Type::Block(&COOKIE))),
+    optional("query_string", Type::List(&Type::Block(&QUERY_STRING))),
+    optional("uri_path", Type::List(&Type::Block(&QUERY_STRING))),
 ]);
 
 static CUSTOM_REQUEST_HANDLING: Block = Block::new(&[
-    optional("insert_header", Type::List(&Type::Block(&INSERT_HEADER))).undecided(),
-]);
-
-static CUSTOM_REQUEST_HANDLING_INSERT_HEADER: Block = Block::new(&[
-    required("name", Type::String).undecided(),
-    required("value", Type::String).undecided(),
+    optional("insert_header", Type::List(&Type::Block(&INSERT_HEADER))),
 ]);
 
 static CUSTOM_RESPONSE: Block = Block::new(&[
     optional("custom_response_body_key", Type::String),
     required("response_code", Type::Number),
-    optional("response_header", Type::List(&Type::Block(&INSERT_HEADER))).undecided(),
-]);
-
-static EXCLUDED_RULE: Block = Block::new(&[
-    required("name", Type::String).undecided(),
+    optional("response_header", Type::List(&Type::Block(&INSERT_HEADER))),
 ]);
 
 static EXEMPT_URI_REGULAR_EXPRESSION: Block = Block::new(&[
-    optional("regex_string", Type::String).undecided(),
+    optional("regex_string", Type::String),
 ]);
 
 static FIELD_TO_MATCH: Block = Block::new(&[
-    optional("all_query_arguments", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("body", Type::List(&Type::Block(&BODY))).undecided(),
-    optional("cookies", Type::List(&Type::Block(&COOKIES))).undecided(),
-    optional("header_order", Type::List(&Type::Block(&HEADER_ORDER))).undecided(),
-    optional("headers", Type::List(&Type::Block(&HEADERS))).undecided(),
-    optional("ja3_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))).undecided(),
-    optional("ja4_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))).undecided(),
-    optional("json_body", Type::List(&Type::Block(&JSON_BODY))).undecided(),
-    optional("method", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("query_string", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("single_header", Type::List(&Type::Block(&RULE_LABEL))).undecided(),
-    optional("single_query_argument", Type::List(&Type::Block(&RULE_LABEL))).undecided(),
-    optional("uri_fragment", Type::List(&Type::Block(&URI_FRAGMENT))).undecided(),
-    optional("uri_path", Type::List(&Type::Block(&COUNT))).undecided(),
-]);
-
-static FIELD_TO_MATCH_BODY: Block = Block::new(&[
-    computed("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_COOKIES: Block = Block::new(&[
-    optional("match_pattern", Type::List(&Type::Block(&MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_HEADERS: Block = Block::new(&[
-    optional("match_pattern", Type::List(&Type::Block(&HEADERS_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_HEADER_ORDER: Block = Block::new(&[
-    required("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_JA3_FINGERPRINT: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_JSON_BODY: Block = Block::new(&[
-    optional("invalid_fallback_behavior", Type::String).undecided(),
-    optional("match_pattern", Type::List(&Type::Block(&JSON_BODY_MATCH_PATTERN))).undecided(),
-    required("match_scope", Type::String).undecided(),
-    computed("oversize_handling", Type::String).undecided(),
-]);
-
-static FIELD_TO_MATCH_URI_FRAGMENT: Block = Block::new(&[
-    computed("fallback_behavior", Type::String).undecided(),
+    optional("all_query_arguments", Type::List(&Type::Block(&COUNT))),
+    optional("body", Type::List(&Type::Block(&BODY))),
+    optional("cookies", Type::List(&Type::Block(&COOKIES))),
+    optional("header_order", Type::List(&Type::Block(&HEADER_ORDER))),
+    optional("headers", Type::List(&Type::Block(&HEADERS))),
+    optional("ja3_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))),
+    optional("ja4_fingerprint", Type::List(&Type::Block(&JA3_FINGERPRINT))),
+    optional("json_body", Type::List(&Type::Block(&JSON_BODY))),
+    optional("method", Type::List(&Type::Block(&COUNT))),
+    optional("query_string", Type::List(&Type::Block(&COUNT))),
+    optional("single_header", Type::List(&Type::Block(&RULE_LABEL))),
+    optional("single_query_argument", Type::List(&Type::Block(&RULE_LABEL))),
+    optional("uri_fragment", Type::List(&Type::Block(&URI_FRAGMENT))),
+    optional("uri_path", Type::List(&Type::Block(&COUNT))),
 ]);
 
 static FORWARDED_IP_CONFIG: Block = Block::new(&[
@@ -375,25 +218,25 @@ static FORWARDED_IP_CONFIG: Block = Block::new(&[
 
 static GEO_MATCH_STATEMENT: Block = Block::new(&[
     required("country_codes", Type::List(&Type::String)),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))).undecided(),
+    optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))),
 ]);
 
 static HEADER: Block = Block::new(&[
-    required("failure_values", Type::Set(&Type::String)).undecided(),
-    required("name", Type::String).undecided(),
-    required("success_values", Type::Set(&Type::String)).undecided(),
+    required("failure_values", Type::Set(&Type::String)),
+    required("name", Type::String),
+    required("success_values", Type::Set(&Type::String)),
 ]);
 
 static HEADERS: Block = Block::new(&[
-    optional("match_pattern", Type::List(&Type::Block(&HEADERS_MATCH_PATTERN))).undecided(),
+    optional("match_pattern", Type::List(&Type::Block(&HEADERS_MATCH_PATTERN))),
     required("match_scope", Type::String),
     required("oversize_handling", Type::String),
 ]);
 
 static HEADERS_MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("excluded_headers", Type::List(&Type::String)).undecided(),
-    optional("included_headers", Type::List(&Type::String)).undecided(),
+    optional("all", Type::List(&Type::Block(&COUNT))),
+    optional("excluded_headers", Type::List(&Type::String)),
+    optional("included_headers", Type::List(&Type::String)),
 ]);
 
 static HEADER_ORDER: Block = Block::new(&[
@@ -417,13 +260,7 @@ static IP_SET_FORWARDED_IP_CONFIG: Block = Block::new(&[
 
 static IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
     required("arn", Type::String),
-    optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static IP_SET_REFERENCE_STATEMENT_IP_SET_FORWARDED_IP_CONFIG: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-    required("header_name", Type::String).undecided(),
-    required("position", Type::String).undecided(),
+    optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_FORWARDED_IP_CONFIG))),
 ]);
 
 static JA3_FINGERPRINT: Block = Block::new(&[
@@ -431,21 +268,21 @@ static JA3_FINGERPRINT: Block = Block::new(&[
 ]);
 
 static JSON: Block = Block::new(&[
-    required("failure_values", Type::Set(&Type::String)).undecided(),
-    required("identifier", Type::String).undecided(),
-    required("success_values", Type::Set(&Type::String)).undecided(),
+    required("failure_values", Type::Set(&Type::String)),
+    required("identifier", Type::String),
+    required("success_values", Type::Set(&Type::String)),
 ]);
 
 static JSON_BODY: Block = Block::new(&[
     optional("invalid_fallback_behavior", Type::String),
-    optional("match_pattern", Type::List(&Type::Block(&JSON_BODY_MATCH_PATTERN))).undecided(),
+    optional("match_pattern", Type::List(&Type::Block(&JSON_BODY_MATCH_PATTERN))),
     required("match_scope", Type::String),
     computed("oversize_handling", Type::String),
 ]);
 
 static JSON_BODY_MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    computed("included_paths", Type::List(&Type::String)).undecided(),
+    optional("all", Type::List(&Type::Block(&COUNT))),
+    computed("included_paths", Type::List(&Type::String)),
 ]);
 
 static LABEL_MATCH_STATEMENT: Block = Block::new(&[
@@ -458,115 +295,34 @@ static LABEL_NAMESPACE: Block = Block::new(&[
 ]);
 
 static MANAGED_RULE_GROUP_CONFIGS: Block = Block::new(&[
-    optional("aws_managed_rules_acfp_rule_set", Type::List(&Type::Block(&AWS_MANAGED_RULES_ACFP_RULE_SET))).undecided(),
-    optional("aws_managed_rules_anti_ddos_rule_set", Type::List(&Type::Block(&AWS_MANAGED_RULES_ANTI_DDOS_RULE_SET))).undecided(),
-    optional("aws_managed_rules_atp_rule_set", Type::List(&Type::Block(&AWS_MANAGED_RULES_ATP_RULE_SET))).undecided(),
-    optional("aws_managed_rules_bot_control_rule_set", Type::List(&Type::Block(&AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET))).undecided(),
+    optional("aws_managed_rules_acfp_rule_set", Type::List(&Type::Block(&AWS_MANAGED_RULES_ACFP_RULE_SET))),
+    optional("aws_managed_rules_anti_ddos_rule_set", Type::List(&Type::Block(&AWS_MANAGED_RULES_ANTI_DDOS_RULE_SET))),
+    optional("aws_managed_rules_atp_rule_set", Type::List(&Type::Block(&AWS_MANAGED_RULES_ATP_RULE_SET))),
+    optional("aws_managed_rules_bot_control_rule_set", Type::List(&Type::Block(&AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET))),
     optional("login_path", Type::String),
-    optional("password_field", Type::List(&Type::Block(&PASSWORD_FIELD))).undecided(),
+    optional("password_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
     computed("payload_type", Type::String),
-    optional("username_field", Type::List(&Type::Block(&PASSWORD_FIELD))).undecided(),
-]);
-
-static MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ACFP_RULE_SET: Block = Block::new(&[
-    required("creation_path", Type::String).undecided(),
-    computed("enable_regex_in_path", Type::Bool).undecided(),
-    required("registration_page_path", Type::String).undecided(),
-    optional("request_inspection", Type::List(&Type::Block(&REQUEST_INSPECTION))).undecided(),
-    optional("response_inspection", Type::List(&Type::Block(&RESPONSE_INSPECTION))).undecided(),
-]);
-
-static MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ANTI_DDOS_RULE_SET: Block = Block::new(&[
-    optional("client_side_action_config", Type::List(&Type::Block(&CLIENT_SIDE_ACTION_CONFIG))).undecided(),
-    computed("sensitivity_to_block", Type::String).undecided(),
-]);
-
-static MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ATP_RULE_SET: Block = Block::new(&[
-    computed("enable_regex_in_path", Type::Bool).undecided(),
-    required("login_path", Type::String).undecided(),
-    optional("request_inspection", Type::List(&Type::Block(&AWS_MANAGED_RULES_ATP_RULE_SET_REQUEST_INSPECTION))).undecided(),
-    optional("response_inspection", Type::List(&Type::Block(&RESPONSE_INSPECTION))).undecided(),
-]);
-
-static MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET: Block = Block::new(&[
-    computed("enable_machine_learning", Type::Bool).undecided(),
-    required("inspection_level", Type::String).undecided(),
-]);
-
-static MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD: Block = Block::new(&[
-    required("identifier", Type::String).undecided(),
+    optional("username_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
 ]);
 
 static MANAGED_RULE_GROUP_STATEMENT: Block = Block::new(&[
-    optional("managed_rule_group_configs", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS))).undecided(),
+    optional("managed_rule_group_configs", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS))),
     required("name", Type::String),
-    optional("rule_action_override", Type::List(&Type::Block(&RULE_ACTION_OVERRIDE))).undecided(),
-    optional("scope_down_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT))).undecided(),
+    optional("rule_action_override", Type::List(&Type::Block(&RULE_ACTION_OVERRIDE))),
+    optional("scope_down_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT))),
     required("vendor_name", Type::String),
     optional("version", Type::String),
 ]);
 
-static MANAGED_RULE_GROUP_STATEMENT_MANAGED_RULE_GROUP_CONFIGS: Block = Block::new(&[
-    optional("aws_managed_rules_acfp_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ACFP_RULE_SET))).undecided(),
-    optional("aws_managed_rules_anti_ddos_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ANTI_DDOS_RULE_SET))).undecided(),
-    optional("aws_managed_rules_atp_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_ATP_RULE_SET))).undecided(),
-    optional("aws_managed_rules_bot_control_rule_set", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_AWS_MANAGED_RULES_BOT_CONTROL_RULE_SET))).undecided(),
-    optional("login_path", Type::String).undecided(),
-    optional("password_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    computed("payload_type", Type::String).undecided(),
-    optional("username_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-]);
-
-static MANAGED_RULE_GROUP_STATEMENT_RULE_ACTION_OVERRIDE: Block = Block::new(&[
-    optional("action_to_use", Type::List(&Type::Block(&ACTION_TO_USE))).undecided(),
-    required("name", Type::String).undecided(),
-]);
-
-static MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT: Block = Block::new(&[
-    optional("asn_match_statement", Type::List(&Type::Block(&STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&STATEMENT_LABEL_MATCH_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
-]);
-
 static MATCH_PATTERN: Block = Block::new(&[
-    optional("all", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("excluded_cookies", Type::List(&Type::String)).undecided(),
-    optional("included_cookies", Type::List(&Type::String)).undecided(),
-]);
-
-static NOT_STATEMENT: Block = Block::new(&[
-    optional("statement", Type::List(&Type::Block(&NOT_STATEMENT_STATEMENT))).undecided(),
-]);
-
-static NOT_STATEMENT_STATEMENT: Block = Block::new(&[
-    optional("and_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))).undecided(),
-    optional("asn_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))).undecided(),
-    optional("managed_rule_group_statement", Type::List(&Type::Block(&STATEMENT_MANAGED_RULE_GROUP_STATEMENT))).undecided(),
-    optional("not_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))).undecided(),
-    optional("or_statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT))).undecided(),
-    optional("rate_based_statement", Type::List(&Type::Block(&STATEMENT_RATE_BASED_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("rule_group_reference_statement", Type::List(&Type::Block(&STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
+    optional("all", Type::List(&Type::Block(&COUNT))),
+    optional("excluded_cookies", Type::List(&Type::String)),
+    optional("included_cookies", Type::List(&Type::String)),
 ]);
 
 static OVERRIDE_ACTION: Block = Block::new(&[
-    optional("count", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("none", Type::List(&Type::Block(&COUNT))).undecided(),
+    optional("count", Type::List(&Type::Block(&COUNT))),
+    optional("none", Type::List(&Type::Block(&COUNT))),
 ]);
 
 static PASSWORD_FIELD: Block = Block::new(&[
@@ -574,80 +330,55 @@ static PASSWORD_FIELD: Block = Block::new(&[
 ]);
 
 static QUERY_STRING: Block = Block::new(&[
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static RATE_BASED_STATEMENT: Block = Block::new(&[
     required("aggregate_key_type", Type::String),
-    optional("custom_keys", Type::List(&Type::Block(&CUSTOM_KEYS))).undecided(),
+    optional("custom_keys", Type::List(&Type::Block(&CUSTOM_KEYS))),
     computed("evaluation_window_sec", Type::Number),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))).undecided(),
+    optional("forwarded_ip_config", Type::List(&Type::Block(&FORWARDED_IP_CONFIG))),
     required("limit", Type::Number),
-    optional("scope_down_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT))).undecided(),
-]);
-
-static RATE_BASED_STATEMENT_CUSTOM_KEYS: Block = Block::new(&[
-    optional("asn", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("cookie", Type::List(&Type::Block(&CUSTOM_KEYS_COOKIE))).undecided(),
-    optional("forwarded_ip", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("header", Type::List(&Type::Block(&CUSTOM_KEYS_COOKIE))).undecided(),
-    optional("http_method", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("ip", Type::List(&Type::Block(&COUNT))).undecided(),
-    optional("ja3_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
-    optional("ja4_fingerprint", Type::List(&Type::Block(&FIELD_TO_MATCH_JA3_FINGERPRINT))).undecided(),
-    optional("label_namespace", Type::List(&Type::Block(&CUSTOM_KEYS_LABEL_NAMESPACE))).undecided(),
-    optional("query_argument", Type::List(&Type::Block(&CUSTOM_KEYS_COOKIE))).undecided(),
-    optional("query_string", Type::List(&Type::Block(&QUERY_STRING))).undecided(),
-    optional("uri_path", Type::List(&Type::Block(&QUERY_STRING))).undecided(),
-]);
-
-static RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG: Block = Block::new(&[
-    required("fallback_behavior", Type::String).undecided(),
-    required("header_name", Type::String).undecided(),
+    optional("scope_down_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT))),
 ]);
 
 static REGEX_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))),
     required("regex_string", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION: Block = Block::new(&[
-    required("priority", Type::Number).undecided(),
-    required("type", Type::String).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
     required("arn", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))),
+    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static REQUEST_INSPECTION: Block = Block::new(&[
-    optional("address_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))).undecided(),
-    optional("email_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    optional("password_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
-    required("payload_type", Type::String).undecided(),
-    optional("phone_number_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))).undecided(),
-    optional("username_field", Type::List(&Type::Block(&MANAGED_RULE_GROUP_CONFIGS_PASSWORD_FIELD))).undecided(),
+    optional("address_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))),
+    optional("email_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
+    optional("password_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
+    required("payload_type", Type::String),
+    optional("phone_number_fields", Type::List(&Type::Block(&ADDRESS_FIELDS))),
+    optional("username_field", Type::List(&Type::Block(&PASSWORD_FIELD))),
 ]);
 
 static RESPONSE_INSPECTION: Block = Block::new(&[
-    optional("body_contains", Type::List(&Type::Block(&BODY_CONTAINS))).undecided(),
-    optional("header", Type::List(&Type::Block(&HEADER))).undecided(),
-    optional("json", Type::List(&Type::Block(&JSON))).undecided(),
-    optional("status_code", Type::List(&Type::Block(&STATUS_CODE))).undecided(),
+    optional("body_contains", Type::List(&Type::Block(&BODY_CONTAINS))),
+    optional("header", Type::List(&Type::Block(&HEADER))),
+    optional("json", Type::List(&Type::Block(&JSON))),
+    optional("status_code", Type::List(&Type::Block(&STATUS_CODE))),
 ]);
 
 static RULE_ACTION_OVERRIDE: Block = Block::new(&[
-    optional("action_to_use", Type::List(&Type::Block(&ACTION_TO_USE))).undecided(),
+    optional("action_to_use", Type::List(&Type::Block(&ACTION))),
     required("name", Type::String),
 ]);
 
 static RULE_GROUP_REFERENCE_STATEMENT: Block = Block::new(&[
     required("arn", Type::String),
-    optional("excluded_rule", Type::List(&Type::Block(&RULE_LABEL))).undecided(),
-    optional("rule_action_override", Type::List(&Type::Block(&RULE_ACTION_OVERRIDE))).undecided(),
+    optional("excluded_rule", Type::List(&Type::Block(&RULE_LABEL))),
+    optional("rule_action_override", Type::List(&Type::Block(&RULE_ACTION_OVERRIDE))),
 ]);
 
 static RULE_LABEL: Block = Block::new(&[
@@ -655,174 +386,76 @@ static RULE_LABEL: Block = Block::new(&[
 ]);
 
 static SCOPE_DOWN_STATEMENT: Block = Block::new(&[
-    optional("asn_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&SCOPE_DOWN_STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
-]);
-
-static SCOPE_DOWN_STATEMENT_ASN_MATCH_STATEMENT: Block = Block::new(&[
-    required("asn_list", Type::List(&Type::Number)),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static SCOPE_DOWN_STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("positional_constraint", Type::String),
-    required("search_string", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static SCOPE_DOWN_STATEMENT_GEO_MATCH_STATEMENT: Block = Block::new(&[
-    required("country_codes", Type::List(&Type::String)),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
+    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
     required("comparison_operator", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))),
     required("size", Type::Number),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static SQLI_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))),
     computed("sensitivity_level", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);
 
 static STATEMENT: Block = Block::new(&[
-    optional("and_statement", Type::List(&Type::Block(&AND_STATEMENT))).undecided(),
-    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))).undecided(),
-    optional("managed_rule_group_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT))).undecided(),
-    optional("not_statement", Type::List(&Type::Block(&NOT_STATEMENT))).undecided(),
-    optional("or_statement", Type::List(&Type::Block(&NOT_STATEMENT))).undecided(),
-    optional("rate_based_statement", Type::List(&Type::Block(&RATE_BASED_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("rule_group_reference_statement", Type::List(&Type::Block(&RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))).undecided(),
+    optional("and_statement", Type::List(&Type::Block(&AND_STATEMENT))),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
+    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
+    optional("managed_rule_group_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT))),
+    optional("not_statement", Type::List(&Type::Block(&AND_STATEMENT))),
+    optional("or_statement", Type::List(&Type::Block(&AND_STATEMENT))),
+    optional("rate_based_statement", Type::List(&Type::Block(&RATE_BASED_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("rule_group_reference_statement", Type::List(&Type::Block(&RULE_GROUP_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static STATEMENT_AND_STATEMENT: Block = Block::new(&[
-    optional("statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT_STATEMENT))).undecided(),
+    optional("statement", Type::List(&Type::Block(&STATEMENT_AND_STATEMENT_STATEMENT))),
 ]);
 
 static STATEMENT_AND_STATEMENT_STATEMENT: Block = Block::new(&[
-    optional("and_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))).undecided(),
-    optional("asn_match_statement", Type::List(&Type::Block(&STATEMENT_ASN_MATCH_STATEMENT))).undecided(),
-    optional("byte_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_BYTE_MATCH_STATEMENT))).undecided(),
-    optional("geo_match_statement", Type::List(&Type::Block(&STATEMENT_GEO_MATCH_STATEMENT))).undecided(),
-    optional("ip_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_IP_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("label_match_statement", Type::List(&Type::Block(&STATEMENT_LABEL_MATCH_STATEMENT))).undecided(),
-    optional("managed_rule_group_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_MANAGED_RULE_GROUP_STATEMENT))).undecided(),
-    optional("not_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))).undecided(),
-    optional("or_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))).undecided(),
-    optional("rate_based_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_RATE_BASED_STATEMENT))).undecided(),
-    optional("regex_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_MATCH_STATEMENT))).undecided(),
-    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT))).undecided(),
-    optional("rule_group_reference_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_RULE_GROUP_REFERENCE_STATEMENT))).undecided(),
-    optional("size_constraint_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SIZE_CONSTRAINT_STATEMENT))).undecided(),
-    optional("sqli_match_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_SQLI_MATCH_STATEMENT))).undecided(),
-    optional("xss_match_statement", Type::List(&Type::Block(&STATEMENT_XSS_MATCH_STATEMENT))).undecided(),
-]);
-
-static STATEMENT_ASN_MATCH_STATEMENT: Block = Block::new(&[
-    required("asn_list", Type::List(&Type::Number)).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static STATEMENT_BYTE_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("positional_constraint", Type::String),
-    required("search_string", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static STATEMENT_GEO_MATCH_STATEMENT: Block = Block::new(&[
-    required("country_codes", Type::List(&Type::String)).undecided(),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static STATEMENT_IP_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String),
-    optional("ip_set_forwarded_ip_config", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT_IP_SET_FORWARDED_IP_CONFIG))).undecided(),
-]);
-
-static STATEMENT_LABEL_MATCH_STATEMENT: Block = Block::new(&[
-    required("key", Type::String).undecided(),
-    required("scope", Type::String).undecided(),
-]);
-
-static STATEMENT_MANAGED_RULE_GROUP_STATEMENT: Block = Block::new(&[
-    optional("managed_rule_group_configs", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_MANAGED_RULE_GROUP_CONFIGS))).undecided(),
-    required("name", Type::String),
-    optional("rule_action_override", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_RULE_ACTION_OVERRIDE))).undecided(),
-    optional("scope_down_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT))).undecided(),
-    required("vendor_name", Type::String),
-    optional("version", Type::String),
-]);
-
-static STATEMENT_RATE_BASED_STATEMENT: Block = Block::new(&[
-    required("aggregate_key_type", Type::String),
-    optional("custom_keys", Type::List(&Type::Block(&RATE_BASED_STATEMENT_CUSTOM_KEYS))).undecided(),
-    computed("evaluation_window_sec", Type::Number),
-    optional("forwarded_ip_config", Type::List(&Type::Block(&RATE_BASED_STATEMENT_FORWARDED_IP_CONFIG))).undecided(),
-    required("limit", Type::Number),
-    optional("scope_down_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_SCOPE_DOWN_STATEMENT))).undecided(),
-]);
-
-static STATEMENT_REGEX_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("regex_string", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static STATEMENT_REGEX_PATTERN_SET_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static STATEMENT_RULE_GROUP_REFERENCE_STATEMENT: Block = Block::new(&[
-    required("arn", Type::String),
-    optional("excluded_rule", Type::List(&Type::Block(&EXCLUDED_RULE))).undecided(),
-    optional("rule_action_override", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT_RULE_ACTION_OVERRIDE))).undecided(),
-]);
-
-static STATEMENT_SIZE_CONSTRAINT_STATEMENT: Block = Block::new(&[
-    required("comparison_operator", Type::String),
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    required("size", Type::Number),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static STATEMENT_SQLI_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    computed("sensitivity_level", Type::String),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
-]);
-
-static STATEMENT_XSS_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT_FIELD_TO_MATCH))).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT_TEXT_TRANSFORMATION))).undecided(),
+    optional("and_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))),
+    optional("asn_match_statement", Type::List(&Type::Block(&ASN_MATCH_STATEMENT))),
+    optional("byte_match_statement", Type::List(&Type::Block(&BYTE_MATCH_STATEMENT))),
+    optional("geo_match_statement", Type::List(&Type::Block(&GEO_MATCH_STATEMENT))),
+    optional("ip_set_reference_statement", Type::List(&Type::Block(&IP_SET_REFERENCE_STATEMENT))),
+    optional("label_match_statement", Type::List(&Type::Block(&LABEL_MATCH_STATEMENT))),
+    optional("managed_rule_group_statement", Type::List(&Type::Block(&MANAGED_RULE_GROUP_STATEMENT))),
+    optional("not_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))),
+    optional("or_statement", Type::List(&Type::Block(&AND_STATEMENT_STATEMENT_AND_STATEMENT))),
+    optional("rate_based_statement", Type::List(&Type::Block(&RATE_BASED_STATEMENT))),
+    optional("regex_match_statement", Type::List(&Type::Block(&REGEX_MATCH_STATEMENT))),
+    optional("regex_pattern_set_reference_statement", Type::List(&Type::Block(&REGEX_PATTERN_SET_REFERENCE_STATEMENT))),
+    optional("rule_group_reference_statement", Type::List(&Type::Block(&RULE_GROUP_REFERENCE_STATEMENT))),
+    optional("size_constraint_statement", Type::List(&Type::Block(&SIZE_CONSTRAINT_STATEMENT))),
+    optional("sqli_match_statement", Type::List(&Type::Block(&SQLI_MATCH_STATEMENT))),
+    optional("xss_match_statement", Type::List(&Type::Block(&XSS_MATCH_STATEMENT))),
 ]);
 
 static STATUS_CODE: Block = Block::new(&[
-    required("failure_codes", Type::Set(&Type::Number)).undecided(),
-    required("success_codes", Type::Set(&Type::Number)).undecided(),
+    required("failure_codes", Type::Set(&Type::Number)),
+    required("success_codes", Type::Set(&Type::Number)),
 ]);
 
 static TEXT_TRANSFORMATION: Block = Block::new(&[
@@ -847,6 +480,6 @@ static VISIBILITY_CONFIG: Block = Block::new(&[
 ]);
 
 static XSS_MATCH_STATEMENT: Block = Block::new(&[
-    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))).undecided(),
-    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))).undecided(),
+    optional("field_to_match", Type::List(&Type::Block(&FIELD_TO_MATCH))),
+    optional("text_transformation", Type::List(&Type::Block(&TEXT_TRANSFORMATION))),
 ]);

@@ -34,6 +34,8 @@ mod mappings;
 #[cfg(feature = "cli")]
 mod markdown;
 mod output;
+#[cfg(feature = "cli")]
+mod pages;
 #[cfg(all(feature = "cli", unix))]
 mod probe;
 #[cfg(feature = "cli")]

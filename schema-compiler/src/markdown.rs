@@ -1,4 +1,4 @@
-//! Users' text in a pull-request comment, where nothing in it is Markdown or HTML.
+//! Users' text in a pull-request comment or a registry's page, where nothing in it is Markdown or HTML.
 
 use schema_overlay::diagnostic::printable;
 
@@ -15,11 +15,30 @@ pub(crate) fn code(text: &str) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
+/// Words in one paragraph.
+pub(crate) fn prose(text: &str) -> String {
+    let words = printable(&Vec::from_iter(text.split_whitespace()).join(" "));
+    let mut escaped = String::new();
+    for (position, c) in words.char_indices() {
+        // At the start of a line, these would make a list or a heading.
+        let is_at_start = words[..position].bytes().all(|before| before.is_ascii_digit());
+        if "\\`*_[]<>&|~{}#".contains(c) || is_at_start && "+-=.)".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
 /// A code block.
 pub(crate) fn block(text: &str) -> String {
+    block_in("text", text)
+}
+
+pub(crate) fn block_in(language: &str, text: &str) -> String {
     let lines: String = text.lines().map(|line| printable(line) + "\n").collect();
     let fence = fence(&lines, 3);
-    format!("{fence}text\n{lines}{fence}\n")
+    format!("{fence}{language}\n{lines}{fence}\n")
 }
 
 fn fence(text: &str, shortest: usize) -> String {

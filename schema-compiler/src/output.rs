@@ -32,7 +32,7 @@ pub(crate) struct Staleness {
     pub(crate) new: Option<String>,
 }
 
-fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Diagnostic {
+pub(crate) fn failed(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Diagnostic {
     move |error| Diagnostic::error(Code::Io, format!("cannot {action} it: {error}")).in_file(path)
 }
 

@@ -31,13 +31,14 @@
 //! or `#[block(rename = "name")]`, gives another. The crate that derives must depend on
 //! `schema-runtime`.
 
+mod enums;
 mod expand;
 mod input;
 
 use input::{Input, Role};
 use proc_macro::TokenStream;
 
-/// Makes a struct a view of a resource: `#[resource(table = path::to::RESOURCE)]`.
+/// Makes a struct a view of a resource, a data source or the settings: `#[resource(table = path::to::RESOURCE)]`.
 #[proc_macro_derive(Resource, attributes(resource))]
 pub fn derive_resource(item: TokenStream) -> TokenStream {
     derive(item, Role::Resource)
@@ -48,6 +49,13 @@ pub fn derive_resource(item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Block, attributes(block))]
 pub fn derive_block(item: TokenStream) -> TokenStream {
     derive(item, Role::Block)
+}
+
+/// Makes an enum a view of a text, and gives it `as_str`. A variant is its name in snake case,
+/// unless it has `#[value(rename = "text")]`.
+#[proc_macro_derive(Enum, attributes(value))]
+pub fn derive_enum(item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(enums::expand).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn derive(item: TokenStream, role: Role) -> TokenStream {

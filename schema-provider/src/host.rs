@@ -8,28 +8,35 @@ use schema_plugin::locked;
 use schema_plugin::pulumi::peers::Peers;
 use schema_runtime::secrecy::Witness;
 use schema_runtime::wording::suggestion;
-use schema_runtime::{Desired, Map, Occasion, Resource, Seed, Value};
+use schema_runtime::{Map, Resource};
 use tokio::sync::watch;
 
 use crate::author::{Author, Request};
-use crate::failure::{Result, with_sources};
+use crate::calling::Call;
+use crate::failure::{Remark, Result, refuse, remarks_in};
 use crate::layout::Layout;
+use crate::logging::{self, Subject};
 use crate::session::Session;
+use crate::settings::{self, Stage};
 
-/// One resource type.
+/// One resource type or data source.
 pub(crate) struct Served {
     pub(crate) table: &'static Resource<'static>,
     pub(crate) layout: Arc<Layout>,
-    pub(crate) author: Box<dyn Author>,
+    pub(crate) author: Arc<dyn Author>,
     /// What this run has written or kept, if deletes are guarded.
     pub(crate) ledger: Ledger,
 }
+
+/// By the type's name.
+pub(crate) type Types = BTreeMap<&'static str, Served>;
 
 pub(crate) struct Host {
     pub(crate) tables: &'static schema_runtime::Provider<'static>,
     pub(crate) settings: &'static Resource<'static>,
     pub(crate) settings_layout: Layout,
-    pub(crate) types: BTreeMap<&'static str, Served>,
+    pub(crate) types: Types,
+    pub(crate) data_sources: Types,
     pub(crate) checks: Checks,
     /// The other processes of a Pulumi update.
     pub(crate) peers: OnceLock<Peers>,
@@ -37,41 +44,56 @@ pub(crate) struct Host {
     stop: watch::Sender<bool>,
 }
 
+fn find<'t>(all: &'t Types, sort: &str, name: &str) -> Result<&'t Served> {
+    all.get(name).ok_or_else(|| {
+        let help = suggestion(name, all.keys().copied()).map(|help| format!(" ({help})"));
+        format!("this provider has no {sort} `{name}`{}", help.unwrap_or_default()).into()
+    })
+}
+
+fn with_no_past(all: &Types) -> Types {
+    let mut fresh = Types::new();
+    for (name, Served { table, layout, author, .. }) in all {
+        let ledger = Ledger::default();
+        fresh
+            .insert(name, Served { table, layout: layout.clone(), author: author.clone(), ledger });
+    }
+    fresh
+}
+
 impl Host {
     pub(crate) fn new(
         tables: &'static schema_runtime::Provider<'static>,
         settings: &'static Resource<'static>,
-        types: BTreeMap<&'static str, Served>,
+        types: Types,
+        data_sources: Types,
     ) -> Host {
-        // An engine validates before it configures.
-        let unknown: Map = settings
-            .block()
-            .fields()
-            .iter()
-            .map(|field| (field.name().into(), Value::Unknown))
-            .collect();
         let stop = watch::Sender::new(false);
-        let session =
-            Mutex::new(Arc::new(Session::new(unknown.clone(), unknown, stop.subscribe())));
         Host {
             tables,
             settings,
             settings_layout: Layout::of(settings, &[]),
             types,
+            data_sources,
             checks: Checks::default(),
             peers: OnceLock::new(),
-            session,
+            session: Mutex::new(Arc::new(Session::unconfigured(settings, stop.subscribe()))),
             stop,
         }
     }
 
+    /// The same provider, as another process of it would start.
+    pub(crate) fn afresh(&self) -> Host {
+        let data_sources = with_no_past(&self.data_sources);
+        Host::new(self.tables, self.settings, with_no_past(&self.types), data_sources)
+    }
+
     pub(crate) fn served(&self, type_name: &str) -> Result<&Served> {
-        self.types.get(type_name).ok_or_else(|| {
-            let help =
-                suggestion(type_name, self.types.keys().copied()).map(|help| format!(" ({help})"));
-            format!("this provider has no resource type `{type_name}`{}", help.unwrap_or_default())
-                .into()
-        })
+        find(&self.types, "resource type", type_name)
+    }
+
+    pub(crate) fn data_source(&self, type_name: &str) -> Result<&Served> {
+        find(&self.data_sources, "data source", type_name)
     }
 
     /// A type's name without the provider's.
@@ -86,24 +108,35 @@ impl Host {
         locked(&self.session).clone()
     }
 
-    /// Gives them with the sensitive ones marked.
-    pub(crate) fn check_settings(&self, values: Map) -> Result<Map> {
-        let desired = Desired::new(self.settings.name(), "", values);
-        Ok(self.settings.prepare(&desired, Occasion::Create, &Seed::Random)?.inputs)
+    /// Gives the warnings.
+    pub(crate) fn check_settings(&self, written: Map) -> Result<Vec<Remark>> {
+        let warnings = crate::examine::deprecations(&self.settings_layout, &written);
+        settings::complete(self.settings, &self.settings_layout, written, Stage::Validating)?;
+        Ok(warnings)
     }
 
     /// Starts a run.
-    pub(crate) async fn configure(&self, values: Map) -> Result<()> {
-        let values = self.check_settings(values)?;
+    pub(crate) async fn configure(&self, written: Map) -> Result<()> {
+        let layout = &self.settings_layout;
+        let values = settings::complete(self.settings, layout, written, Stage::Configuring)?;
         let mut witness = Witness::default();
         let plain = witness.reveal(self.settings, &values);
+        logging::hide_secrets_of(&witness);
         let session = Arc::new(Session::new(values, plain, self.stop.subscribe()));
-        for served in self.types.values().filter(|_| session.is_known()) {
+        let all = self.types.values().chain(self.data_sources.values());
+        for served in all.filter(|_| session.is_known()) {
             served.ledger.clear();
-            if let Some(error) =
-                served.author.call(Request::Configure, Map::new(), session.clone()).await.error
-            {
-                return Err(witness.hide(&with_sources(&error)).into());
+            let call = Call {
+                request: Request::Configure,
+                values: Map::new(),
+                session: session.clone(),
+                limit: None,
+                subject: Subject { type_name: self.tables.name(), urn: None },
+            };
+            if let Some(error) = call.to(&*served.author).await.error {
+                let mut errors = remarks_in(&error);
+                errors.iter_mut().for_each(|error| error.text = witness.hide(&error.text));
+                return refuse(errors);
             }
         }
         *locked(&self.session) = session;

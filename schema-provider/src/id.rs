@@ -9,28 +9,15 @@ use crate::failure::Result;
 
 pub(crate) const FIELD: &str = "id";
 
-/// The fields that it is made of, in the overlay's order.
-pub(crate) fn keys(table: &Resource<'static>) -> &'static [&'static str] {
-    match table.identity_keys() {
-        [] if table.block().field(FIELD).is_some() => &[FIELD],
-        keys => keys,
-    }
+fn form(table: &Resource<'static>) -> Result<String> {
+    let cure = "it needs an `identity` of plain fields, or its own `id` and `from_id`";
+    table.id_form().ok_or_else(|| format!("{} has no ID: {cure}", table.name()).into())
 }
 
 fn plain_keys(table: &Resource<'static>) -> Result<Vec<(&'static str, Type<'static>)>> {
-    let is_scalar =
-        |ty: &Type<'_>| matches!(ty, Type::String | Type::Number | Type::Integer | Type::Bool);
-    let plain = |key: &&'static str| {
-        Some((*key, table.block().field(key).map(|field| field.ty()).filter(is_scalar)?))
-    };
-    let keys: Option<Vec<_>> = keys(table).iter().map(plain).collect();
-    keys.filter(|keys| !keys.is_empty()).ok_or_else(|| {
-        format!(
-            "{} has no ID: it needs an `identity` of plain fields, or its own `id` and `from_id`",
-            table.name()
-        )
-        .into()
-    })
+    form(table)?;
+    let fields = table.id_keys().iter().filter_map(|key| table.block().field(key));
+    Ok(fields.map(|field| (field.name(), field.ty())).collect())
 }
 
 /// Of several keys, each has its `%` and `/` escaped. An unset one is empty.
@@ -54,10 +41,8 @@ pub(crate) fn of(table: &Resource<'static>, values: &Map) -> Result<String> {
 
 pub(crate) fn values(table: &Resource<'static>, id: &str) -> Result<Map> {
     let keys = plain_keys(table)?;
-    let wrong_form = || {
-        let names: Vec<_> = keys.iter().map(|(key, _)| key.to_uppercase()).collect();
-        format!("the ID of a {} has the form {}", table.name(), names.join("/"))
-    };
+    let form = form(table)?;
+    let wrong_form = || format!("the ID of a {} has the form {form}", table.name());
     let mut parts = vec![id.to_owned()];
     if keys.len() > 1 {
         let decoded =
@@ -67,7 +52,7 @@ pub(crate) fn values(table: &Resource<'static>, id: &str) -> Result<Map> {
     if parts.len() != keys.len() || id.is_empty() {
         return Err(wrong_form().into());
     }
-    let mut values = blanks::required(table.block());
+    let mut values = blanks::required(table);
     for ((key, ty), part) in keys.iter().zip(parts).filter(|(_, part)| !part.is_empty()) {
         let value = match ty {
             Type::String => Some(Value::String(part)),

@@ -47,23 +47,34 @@
 
 mod author;
 mod blanks;
+mod calling;
+mod check;
+mod data_source;
+mod debugging;
+mod examine;
 mod failure;
 mod host;
 mod id;
 mod layout;
 mod lifecycle;
+mod listeners;
+mod logging;
 mod operation;
 mod outputs;
 mod peers;
 mod process;
+mod progress;
 mod provider;
 mod pulumi;
 mod session;
+mod settings;
 mod structs;
 mod terraform;
 pub mod testing;
 
-pub use failure::{Error, Result};
+pub use check::Check;
+pub use data_source::{DataContext, DataSource};
+pub use failure::{Error, Result, at};
 pub use lifecycle::{Context, Lifecycle};
 pub use process::is_started_by_engine;
 pub use provider::Provider;

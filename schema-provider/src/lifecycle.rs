@@ -1,14 +1,17 @@
 //! What an author writes, and what each of those calls is given.
 
-use std::sync::{Arc, Mutex};
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Instant;
 
 use schema_plugin::locked;
-use schema_runtime::{Map, TypedResource};
-use tokio::sync::watch;
+use schema_runtime::TypedResource;
 
-use crate::failure::{Error, Result};
+use crate::check::Check;
+use crate::failure::Result;
 use crate::id;
-use crate::session::Settings;
+use crate::progress::Progress;
+use crate::session::{Session, Settings};
 use crate::structs::read_struct;
 
 /// The calls to the service for one resource type.
@@ -48,8 +51,16 @@ pub trait Lifecycle: TypedResource + Send + Sync + 'static {
     /// Deletes the object. It should succeed where that is gone already.
     fn delete(self, context: &Context<Self>) -> impl Future<Output = Result<()>> + Send;
 
-    /// Refuses inputs for a reason that the overlay cannot state. It runs in a plan if all are
-    /// known, and again before a create or an update.
+    /// Refuses what a program has written, for a reason that the overlay cannot state.
+    ///
+    /// It runs in `tofu validate`, in each plan, and before each create and update, with whatever
+    /// is known by then.
+    fn check(_check: &Check<Self::Settings>) -> impl Future<Output = Result<()>> + Send {
+        async { Ok(()) }
+    }
+
+    /// Refuses whole inputs, with their defaults and generated names. It runs wherever all of them
+    /// are known, and so always before a create or an update.
     fn validate(&self) -> Result<()> {
         Ok(())
     }
@@ -67,71 +78,55 @@ pub trait Lifecycle: TypedResource + Send + Sync + 'static {
     }
 }
 
-/// What a call of a [`Lifecycle`] can ask for and report.
-pub struct Context<T: Lifecycle> {
-    pub(crate) settings: Arc<T::Settings>,
-    pub(crate) progress: Arc<Progress>,
-    pub(crate) stop: watch::Receiver<bool>,
+/// What a call to the service can ask for and report.
+pub struct Context<T, S = <T as Lifecycle>::Settings> {
+    settings: Arc<S>,
+    progress: Arc<Progress>,
+    subject: PhantomData<fn(T)>,
 }
 
-impl<T: Lifecycle> Context<T> {
-    /// The provider's settings.
-    pub fn settings(&self) -> &T::Settings {
+impl<T, S: Settings> Context<T, S> {
+    /// The provider's settings. For one in the `scope`, a field of its name takes its place.
+    pub fn settings(&self) -> &S {
         &self.settings
-    }
-
-    /// Says that the object now is as `state`. The engine records that if the create or update then
-    /// fails. It has no effect in another call.
-    pub fn save(&self, state: &T) {
-        self.progress.save(state);
     }
 
     /// Shows the user a warning when the call ends.
     pub fn warn(&self, message: impl Into<String>) {
-        locked(&self.progress.report).warnings.push(message.into());
+        self.progress.warn(message.into().into());
     }
 
-    /// Whether the user has asked the engine to stop. No call is ever cut short, so a long one
-    /// should look.
+    /// When the call's time is up, if it has a limit.
+    ///
+    /// A call is dropped then. One that has asked for this, or whether it is cancelled, first has
+    /// ten more seconds to end by itself.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.progress.watch_deadline()
+    }
+
+    /// Whether the call's time is up, or the user has asked the engine to stop. The second never
+    /// cuts a call short, so a long one should look.
     pub fn is_cancelled(&self) -> bool {
-        *self.stop.borrow()
+        self.progress.is_cancelled()
     }
 
     /// Waits until [`Context::is_cancelled`].
     pub async fn cancelled(&self) {
-        _ = self.stop.clone().wait_for(|is_stopping| *is_stopping).await;
+        self.progress.cancelled().await
+    }
+
+    pub(crate) async fn new(progress: &Arc<Progress>, session: &Session) -> Result<Self> {
+        let settings = session.settings().await?;
+        Ok(Context { settings, progress: progress.clone(), subject: PhantomData })
     }
 }
 
-/// What one call has to show, which outlasts its panic.
-pub(crate) struct Progress {
-    /// What the struct was read from.
-    pub(crate) base: Map,
-    pub(crate) report: Mutex<Report>,
-}
-
-#[derive(Default)]
-pub(crate) struct Report {
-    pub(crate) state: Option<Map>,
-    pub(crate) id: Option<String>,
-    pub(crate) error: Option<Error>,
-    pub(crate) warnings: Vec<String>,
-}
-
-impl Progress {
-    /// An object that exists gets a record, whatever is wrong with its struct.
-    pub(crate) fn save<T: Lifecycle>(&self, object: &T) {
-        locked(&self.report).state.get_or_insert_with(|| self.base.clone());
-        let mut state = self.base.clone();
-        let error = object.write_over(&mut state).err();
-        if error.is_some() {
-            state.extend(object.to_values().unwrap_or_default());
-        }
-        locked(&self.report).state = Some(state);
-        let id = object.id().ok().filter(|id| !id.is_empty());
-        let mut report = locked(&self.report);
-        report.id = id;
-        report.error =
-            error.map(|error| format!("the result cannot be stored whole: {error}").into());
+impl<T: Lifecycle> Context<T> {
+    /// Says that the object now is as `state`. The engine records that if the create or update then
+    /// fails. It has no effect in another call.
+    pub fn save(&self, state: &T) {
+        self.progress.save(state);
+        let id = state.id().ok().filter(|id| !id.is_empty());
+        locked(&self.progress.report).id = id;
     }
 }

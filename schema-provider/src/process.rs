@@ -8,19 +8,16 @@ use std::time::Duration;
 
 use schema_engine::terraform::Protocol;
 use schema_plugin::folder::private_folder;
+use schema_plugin::launch::is_started_by_terraform;
 use schema_plugin::pulumi::engine::Engine;
 use schema_plugin::pulumi::home::PROGRAM_PREFIX;
-use schema_plugin::pulumi::relay::listen;
 use schema_plugin::tls::Identity;
-use schema_plugin::upstream::SHUTDOWN;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::Notify;
-use tonic::transport::server::TcpIncoming;
 
 use crate::failure::Result;
 use crate::host::Host;
-use crate::{peers, pulumi, terraform};
+use crate::{debugging, listeners, logging, peers};
 
 const ORPHAN_CHECK: Duration = Duration::from_millis(500);
 /// How long the calls under way have to end, once the engine is gone or has told the program to go.
@@ -29,7 +26,7 @@ const GRACE: Duration = Duration::from_secs(5);
 /// Whether OpenTofu, Terraform or Pulumi has started this program. For a program that does
 /// something else by hand.
 pub fn is_started_by_engine() -> bool {
-    schema_plugin::relay::is_started_by_engine() || pulumi_address().is_some()
+    is_started_by_terraform() || pulumi_address().is_some()
 }
 
 /// Pulumi finds a plugin by its file's name, and gives it an address as the last argument.
@@ -41,9 +38,22 @@ fn pulumi_address() -> Option<String> {
     (is_plugin || last.parse::<SocketAddr>().is_ok()).then_some(last)
 }
 
+/// Whether the program's one argument is this flag, with one dash or two.
+fn has_flag(name: &str) -> bool {
+    let arguments = Vec::from_iter(std::env::args_os().skip(1));
+    let [only] = &arguments[..] else { return false };
+    only.to_str().is_some_and(|flag| flag.starts_with('-') && flag.trim_start_matches('-') == name)
+}
+
 pub(crate) fn run(host: Host) -> Result<()> {
-    if !is_started_by_engine() {
-        return Err("it is a plugin, for OpenTofu, Terraform or Pulumi to start".into());
+    if has_flag("version") {
+        return Ok(writeln!(std::io::stdout(), "{}", host.tables.release())?);
+    }
+    let is_debugged = has_flag("debug");
+    if !is_debugged && (has_flag("help") || has_flag("h") || !is_started_by_engine()) {
+        return Err("it is a plugin, for OpenTofu, Terraform or Pulumi to start. \
+                    By hand it takes `--version` or `-debug`"
+            .into());
     }
     // A panic's message may hold a secret, so only the call that fails shows it.
     std::panic::set_hook(Box::new(|panic| {
@@ -52,11 +62,11 @@ pub(crate) fn run(host: Host) -> Result<()> {
             .map(|place| writeln!(std::io::stderr(), "the provider has panicked at {place}"));
     }));
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
-    let host = Arc::new(host);
     // A Terraform provisioner may start Pulumi, whose plugins then have both signs.
     let outcome = match pulumi_address() {
-        Some(address) => runtime.block_on(serve_pulumi(host, &address)),
-        None => runtime.block_on(serve_terraform(host)),
+        _ if is_debugged => runtime.block_on(debugging::serve(host)),
+        Some(address) => runtime.block_on(serve_pulumi(host.into(), &address)),
+        None => runtime.block_on(serve_terraform(host.into())),
     };
     runtime.shutdown_background();
     outcome
@@ -68,18 +78,11 @@ async fn serve_terraform(host: Arc<Host>) -> Result<()> {
     let ending = ending(SignalKind::terminate())?;
     let folder = private_folder()?;
     let identity = Identity::for_engine()?;
-    let done = Arc::new(Notify::new());
+    logging::start_for_terraform();
     let socket = folder.path().join("provider");
     let listener = UnixListener::bind(&socket)?;
     let line = identity.handshake_line(Protocol::Six, &socket);
-    let own_host = host.clone();
-    let own_done = done.clone();
-    tokio::spawn(identity.serve(listener, move |request| {
-        if request.uri().path() == SHUTDOWN {
-            own_done.notify_one();
-        }
-        terraform::answer(own_host.clone(), request)
-    }));
+    let done = listeners::for_terraform(listeners::only(&host), identity, listener);
     std::io::stdout().write_all(line.as_bytes())?;
     tokio::select! {
         () = done.notified() => {}
@@ -92,7 +95,9 @@ async fn serve_pulumi(host: Arc<Host>, address: &str) -> Result<()> {
     let interrupted = ending(SignalKind::interrupt())?;
     let terminated = ending(SignalKind::terminate())?;
     let _guard_folder = peers::listen(&host, address)?;
-    let port = listen_for_pulumi(host.clone(), address).await?;
+    let engine = Arc::new(Engine::at(address));
+    logging::start_for_pulumi(engine.clone());
+    let port = listeners::for_pulumi(listeners::only(&host), Some(engine)).await?;
     writeln!(std::io::stdout(), "{port}")?;
     tokio::select! {
         () = interrupted => {}
@@ -100,31 +105,6 @@ async fn serve_pulumi(host: Arc<Host>, address: &str) -> Result<()> {
     }
     wind_down(&host).await;
     Ok(())
-}
-
-/// Answers Pulumi on a port of loopback, which it gives. `address` is the engine's own.
-async fn listen_for_pulumi(host: Arc<Host>, address: &str) -> Result<u16> {
-    let (listener, port) = listen().await?;
-    let engine = Arc::new(Engine::at(address));
-    let service = tower::service_fn(move |request| {
-        let response = pulumi::answer(host.clone(), engine.clone(), request);
-        async move { Ok::<_, std::convert::Infallible>(response.await) }
-    });
-    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-    tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
-    Ok(port)
-}
-
-/// Answers both protocols in the current runtime, with no handshake: Terraform's on `socket`, and
-/// Pulumi's on the port that it gives.
-pub(crate) async fn listen_for_both(host: Host, socket: UnixListener) -> Result<u16> {
-    let host = Arc::new(host);
-    let own_host = host.clone();
-    tokio::spawn(
-        Identity::default()
-            .serve(socket, move |request| terraform::answer(own_host.clone(), request)),
-    );
-    listen_for_pulumi(host, "").await
 }
 
 /// Waits for this signal, or for the engine's death.

@@ -1,37 +1,43 @@
 //! Puts an author's types together with their tables.
 
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use schema_judge::Ledger;
+use schema_runtime::Resource;
 
-use crate::author::Typed;
+use crate::author::{Author, OfDataSource, OfResource};
+use crate::data_source::DataSource;
 use crate::failure::Result;
-use crate::host::{Host, Served};
+use crate::host::{Host, Served, Types};
 use crate::layout::Layout;
 use crate::lifecycle::Lifecycle;
-use crate::process;
+use crate::{listeners, process};
 
-/// A provider's tables, and a [`Lifecycle`] for each resource type that it serves.
+/// A provider's tables, and the calls for each type that it serves.
 #[must_use]
 pub struct Provider {
     tables: &'static schema_runtime::Provider<'static>,
-    types: BTreeMap<&'static str, Served>,
+    types: Types,
+    data_sources: Types,
     mistakes: Vec<String>,
+}
+
+fn served(table: &'static Resource<'static>, lasting: &[&str], author: Arc<dyn Author>) -> Served {
+    Served { table, layout: Layout::of(table, lasting).into(), author, ledger: Ledger::default() }
 }
 
 impl Provider {
     /// The overlay of `tables` must say `serve = true`.
     pub fn new(tables: &'static schema_runtime::Provider<'static>) -> Provider {
-        Provider { tables, types: BTreeMap::new(), mistakes: Vec::new() }
+        Provider { tables, types: Types::new(), data_sources: Types::new(), mistakes: Vec::new() }
     }
 
-    /// Serves the type of `T`'s table.
+    /// Serves the resource type of `T`'s table.
     pub fn resource<T: Lifecycle>(mut self) -> Provider {
         let table = T::TABLE;
-        let name = T::TABLE.name();
-        if self.tables.resource(name).is_none() {
+        let name = table.name();
+        if !self.tables.resources().contains(&table) {
             self.mistakes.push(format!("`{name}` is no resource type of `{}`", self.tables.name()));
         }
         for path in
@@ -41,16 +47,29 @@ impl Provider {
                 "`LASTING` or `STORED_ONLY` names `{path}`, which is no field of `{name}`"
             ));
         }
-        let layout = Arc::new(Layout::of(table, T::LASTING));
-        let author = Box::new(Typed::<T>(PhantomData));
-        let served = Served { table, layout, author, ledger: Ledger::default() };
+        let served = served(table, T::LASTING, Arc::new(OfResource::<T>(PhantomData)));
         if self.types.insert(name, served).is_some() {
             self.mistakes.push(format!("`{name}` is given twice"));
         }
         self
     }
 
+    /// Serves the data source of `T`'s table.
+    pub fn data_source<T: DataSource>(mut self) -> Provider {
+        let name = T::TABLE.name();
+        if !self.tables.data_sources().contains(&T::TABLE) {
+            self.mistakes.push(format!("`{name}` is no data source of `{}`", self.tables.name()));
+        }
+        let served = served(T::TABLE, &[], Arc::new(OfDataSource::<T>(PhantomData)));
+        if self.data_sources.insert(name, served).is_some() {
+            self.mistakes.push(format!("the data source `{name}` is given twice"));
+        }
+        self
+    }
+
     /// Answers the engine that has started this program, and exits when that is done with it.
+    ///
+    /// Started by hand, it takes `--version`, or `-debug` to wait for engines to attach.
     ///
     /// It has an asynchronous runtime of its own, which is `tokio`'s, so call it from a plain
     /// `main`.
@@ -67,7 +86,7 @@ impl Provider {
     /// Pulumi.
     #[doc(hidden)]
     pub async fn listen(self, socket: tokio::net::UnixListener) -> Result<u16> {
-        process::listen_for_both(self.into_host()?, socket).await
+        listeners::for_both(self.into_host()?, socket).await
     }
 
     pub(crate) fn into_host(self) -> Result<Host> {
@@ -76,6 +95,6 @@ impl Provider {
         if !self.mistakes.is_empty() {
             return Err(self.mistakes.join("; ").into());
         }
-        Ok(Host::new(self.tables, settings, self.types))
+        Ok(Host::new(self.tables, settings, self.types, self.data_sources))
     }
 }

@@ -2,9 +2,10 @@
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use schema_runtime::{Map, TypedResource, Value};
+use schema_plugin::locked;
+use schema_runtime::{Map, Resource, TypedResource, Value};
 use tokio::sync::watch;
 
 use crate::failure::Result;
@@ -41,15 +42,37 @@ pub(crate) struct Session {
     plain: Map,
     typed: tokio::sync::Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     pub(crate) stop: watch::Receiver<bool>,
+    /// An engine validates before it configures.
+    is_configured: bool,
+    /// The same with other values for some settings, by their JSON.
+    variants: Mutex<HashMap<String, Arc<Session>>>,
 }
 
 impl Session {
     pub(crate) fn new(values: Map, plain: Map, stop: watch::Receiver<bool>) -> Session {
-        Session { values, plain, typed: tokio::sync::Mutex::default(), stop }
+        let typed = tokio::sync::Mutex::default();
+        Session { values, plain, typed, stop, is_configured: true, variants: Mutex::default() }
+    }
+
+    pub(crate) fn unconfigured(settings: &Resource<'_>, stop: watch::Receiver<bool>) -> Session {
+        let fields = settings.block().fields().iter();
+        let unknown = Map::from_iter(fields.map(|field| (field.name().into(), Value::Unknown)));
+        Session { is_configured: false, ..Session::new(unknown.clone(), unknown, stop) }
     }
 
     pub(crate) fn is_known(&self) -> bool {
-        is_known(&self.plain)
+        self.is_configured && is_known(&self.plain)
+    }
+
+    /// The session in which these settings have a record's `own` values, which have no mark.
+    pub(crate) fn with(self: &Arc<Self>, own: Map) -> Arc<Session> {
+        let mut plain = self.plain.clone();
+        plain.extend(own.clone());
+        if plain == self.plain || !self.is_configured {
+            return self.clone();
+        }
+        let variant = || Arc::new(Session::new(self.values.clone(), plain, self.stop.clone()));
+        locked(&self.variants).entry(Value::Map(own).to_json()).or_insert_with(variant).clone()
     }
 
     pub(crate) async fn settings<S: Settings>(&self) -> Result<Arc<S>> {

@@ -1,7 +1,7 @@
 //! Makes an author's struct of values that may lack what it needs.
 
 use schema_runtime::table::Presence;
-use schema_runtime::{Map, TypedResource};
+use schema_runtime::{Map, Resource, TypedResource};
 
 use crate::blanks::blank;
 use crate::failure::Result;
@@ -24,18 +24,19 @@ pub(crate) fn read_struct<T: TypedResource>(values: &Map) -> Result<T> {
     // Only the struct knows which of them have an `Option`, and those must stay unset.
     for path in needed.clone() {
         let others: Vec<_> = needed.iter().filter(|other| **other != path).cloned().collect();
-        if T::from_values(&with_blanks(&layout, values, &others)).is_ok() {
+        if T::from_values(&with_blanks(T::TABLE, &layout, values, &others)).is_ok() {
             needed = others;
         }
     }
-    Ok(T::from_values(&with_blanks(&layout, values, &needed))?)
+    Ok(T::from_values(&with_blanks(T::TABLE, &layout, values, &needed))?)
 }
 
-fn with_blanks(layout: &Layout, values: &Map, paths: &[String]) -> Map {
+fn with_blanks(table: &Resource<'_>, layout: &Layout, values: &Map, paths: &[String]) -> Map {
     let mut filled = values.clone();
     layout.edit(&mut filled, &mut |member, value| {
         if value.is_null() && paths.contains(&member.path) {
-            *value = blank(member.field.ty(), &[Presence::Required, Presence::Output]);
+            *value =
+                blank(table, &member.path, member.field, &[Presence::Required, Presence::Output]);
         }
     });
     filled

@@ -78,7 +78,7 @@ fn serve_catalog(name: &str, catalog: Arc<dyn Catalog>) -> ! {
 fn fail_to_serve(cause: &str) -> ! {
     // Before the handshake, the engine shows the first line of standard output.
     let line = format!("schema-proxy: {cause}\n");
-    if relay::is_started_by_engine() {
+    if schema_plugin::launch::is_started_by_terraform() {
         _ = std::io::stdout().write_all(line.as_bytes());
     }
     _ = std::io::stderr().write_all(line.as_bytes());

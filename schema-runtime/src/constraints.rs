@@ -1,7 +1,7 @@
 //! Constraints: judging what the user wrote, and withholding what would break them.
 
 use crate::path::{self, SharedBlock};
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, Topic};
 use crate::record::Authorship;
 use crate::table::{Constraint, Resource};
 use crate::value::{Map, NO_MEMBERS, member};
@@ -141,7 +141,15 @@ pub(crate) fn check(
                 (_, true) => format!("in `{}`, ", block.path),
                 (_, false) => format!("in `{}`, ", element.location),
             };
-            problems.push(Problem::error(code, place + &message));
+            let mut culprit = element.location.clone();
+            if element.secret {
+                culprit = culprit.outermost();
+            } else if let Some(name) =
+                set.first().and_then(|peer| path::field_names(block.rest(peer.path)).next())
+            {
+                culprit = culprit.field(name);
+            }
+            problems.push(Problem::error(code, place + &message).about(Topic::Input(culprit.0)));
         }
     }
 }

@@ -41,7 +41,7 @@ impl fmt::Debug for Settings {
 
 /// The values of the setting `name`, which may be a path into one. Through a list, they are all of
 /// them, in order.
-pub(crate) fn setting_values(settings: &Map, name: &str) -> Vec<Value> {
+pub fn setting_values(settings: &Map, name: &str) -> Vec<Value> {
     let Some((outer, _)) = name.split_once('.').filter(|_| !settings.contains_key(name)) else {
         return settings.get(name).filter(|value| !value.is_null()).cloned().into_iter().collect();
     };

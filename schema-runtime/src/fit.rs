@@ -112,6 +112,7 @@ impl Fitter {
             recursive: _,
             limits,
             descriptions,
+            notes,
         } = *self.written;
         let block = self.block(self.live.block, block, "");
         let refusals = self.refusals(refusals);
@@ -148,6 +149,7 @@ impl Fitter {
             recursive: self.live.recursive,
             limits,
             descriptions,
+            notes,
         }
     }
 

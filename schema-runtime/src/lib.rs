@@ -31,6 +31,7 @@ mod context;
 mod engine_inputs;
 mod example;
 mod hook;
+mod hop;
 mod location;
 mod predicate;
 mod prepared;
@@ -80,6 +81,8 @@ pub mod value;
 #[doc(hidden)]
 pub mod wording;
 
+#[doc(hidden)]
+pub use context::setting_values;
 pub use create::{Occasion, Seed};
 pub use diff::{Change, Diff, Ignored, KindName, Reason};
 pub use document::Document;

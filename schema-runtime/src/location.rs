@@ -2,21 +2,11 @@
 
 use std::fmt;
 
+pub use crate::hop::Hop;
 use crate::value::{Map, Value};
 
 /// The segment of a table's path that stands for every entry of a map.
 pub(crate) const EACH_ENTRY: &str = "*";
-
-/// One step into a value.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Hop {
-    /// To a field of a block.
-    Field(String),
-    /// To an entry of a map.
-    Entry(String),
-    /// To an element of a list.
-    Index(usize),
-}
 
 impl Hop {
     fn follow<'v>(&self, value: &'v Value) -> Option<&'v Value> {

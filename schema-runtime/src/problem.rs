@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::hop::Hop;
 use crate::source::{Source, ToSource, source};
 
 /// Whether a problem stops the work.
@@ -156,6 +157,8 @@ pub struct Problem {
 pub enum Topic {
     /// The generated name of the field at this path.
     Name(String),
+    /// What the user wrote, or left out, at this place.
+    Input(Vec<Hop>),
     /// A resource type that no table has.
     UncoveredType(String),
 }

@@ -11,6 +11,7 @@ mod kubernetes;
 mod local;
 mod mock;
 mod moto;
+mod postgres;
 #[cfg(target_os = "linux")]
 mod probing;
 mod project;

@@ -9,8 +9,8 @@ use std::process::Stdio;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::project::{Engine, Mirror, Project, under_both_engines};
-use crate::support::{Ran, eventually, proxy_program, to_group};
+use crate::project::{Engine, Mirror, Project, compiler_program, under_both_engines};
+use crate::support::{Ran, eventually, own_platform, proxy_program, to_group};
 
 /// The provider's service is the project's folder `service`.
 fn project(engine: Engine, name: &str, settings: &str) -> (Mirror, Project) {
@@ -51,6 +51,25 @@ pub(crate) fn overlays(package: &str) -> String {
     format!("--overlays={}/../{package}/overlays", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// Runs the guide's recipe for a release in `folder`.
+pub(crate) fn publish(folder: &Path) {
+    let (system, processor) =
+        own_platform().split_once('_').map(|(a, b)| (a.to_owned(), b.to_owned())).unwrap();
+    let recipe =
+        guide("bash")[0].replace("os=linux arch=amd64", &format!("os={system} arch={processor}"));
+    let built = Path::new(proxy_program()).with_file_name("notes-provider");
+    let stand_ins = format!(
+        "cargo() {{ mkdir -p target/release; cp {built:?} target/release; }}
+         gpg() {{ test -s \"$2\"; }}
+         schema-compiler() {{ {:?} \"$@\"; }}
+         ln -s {}/../examples/notes-provider/overlays .",
+        compiler_program(),
+        env!("CARGO_MANIFEST_DIR"),
+    );
+    let mut bash = std::process::Command::new("bash");
+    Ran::of(bash.current_dir(folder).args(["-euc", &format!("{stand_ins}\n{recipe}")])).succeeds();
+}
+
 fn object(project: &Project, name: &str) -> Value {
     fs::read(project.path("service").join(name))
         .map_or(Value::Null, |json| serde_json::from_slice(&json).unwrap_or_default())
@@ -75,6 +94,37 @@ let [settings, program] = <[_; 2]>::try_from(guide("hcl")).unwrap();
         symlink(Path::new(proxy_program()).with_file_name("notes-provider"), project.path("bin/terraform-provider-notes")).unwrap();
         project.write_file("dev.tfrc", settings).write_file("providers.tf", program).apply();
         assert!(project.path(&project.stored("notes_note", "file_name")).is_file());
+    }
+
+    fn the_guides_release_is_installed_and_its_pages_examples_are_valid(engine) {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        publish(folder.path());
+        let packages = folder.path().join("mirror/example.com/me/notes");
+        fs::create_dir_all(packages.parent().unwrap()).unwrap();
+        fs::rename(folder.path().join("dist"), &packages).unwrap();
+        let project = Project::under(engine, &Mirror::at(folder.path().join("mirror")), "");
+
+        let examples = |page: &str| {
+            let page = fs::read_to_string(folder.path().join("docs").join(page)).unwrap();
+            String::from_iter(page.split("```terraform").skip(1).map(|rest| rest.split("```").next().unwrap()))
+        };
+        project.write_file("providers.tf", &examples("index.md")).write_file("FILE_NAME", "language: en\n\nexample\n");
+        project.write(&(examples("resources/note.md") + &examples("data-sources/listing.md")));
+        project.with("NOTES_FOLDER", ".").apply().says("1 imported, 0 added, 0 changed");
+    }
+
+    fn the_state_of_the_last_releases_guide_needs_no_change(engine) {
+        let (mirror, project) = project(engine, "notes", "");
+        let plugin = mirror.path.join(&mirror.address).join("1.0.0").join(own_platform()).join("terraform-provider-notes_v1.0.0");
+        let switch_to = |program: &str| {
+            fs::remove_file(&plugin).and_then(|()| symlink(Path::new(proxy_program()).with_file_name(program), &plugin)).unwrap();
+            project.switch_to(&mirror)
+        };
+        switch_to("earlier-notes").write(r#"resource "notes_note" "a" { body = "Hi" }"#).apply();
+        let state = fs::read_to_string(project.path("terraform.tfstate")).unwrap();
+        let mut state: Value = serde_json::from_str(&state).unwrap();
+        state["resources"][0]["instances"][0]["attributes"].as_object_mut().unwrap().remove("timeouts").unwrap();
+        switch_to("notes-provider").write_file("terraform.tfstate", &state.to_string()).is_settled();
     }
 
     fn a_note_lives_its_whole_life(engine) {

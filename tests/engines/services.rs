@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde_json::{Value, json};
 
+use crate::project::installed;
+
 fn address(variable: &str) -> String {
     std::env::var(variable).expect("run scripts/engine-tests")
 }
@@ -111,5 +113,50 @@ impl Cluster {
             assert!(metadata["deletionTimestamp"].is_null(), "{metadata}");
             metadata["uid"].take()
         })
+    }
+}
+
+/// A database of one test's own, whose name also starts those of its roles.
+pub(crate) struct Database {
+    pub(crate) name: String,
+}
+
+impl Database {
+    pub(crate) const PASSWORD: &str = "open-sesame";
+
+    pub(crate) fn new() -> Database {
+        let name = unique().replace('-', "_") + "_";
+        Database { name: "postgres".into() }.run(&format!("CREATE DATABASE {name}"));
+        Database { name }
+    }
+
+    pub(crate) fn port() -> String {
+        address("SCHEMA_TEST_POSTGRES")
+    }
+
+    pub(crate) fn client() -> String {
+        installed("postgresql-18.1").join("bin/psql").display().to_string()
+    }
+
+    /// What `sql` prints.
+    pub(crate) fn run(&self, sql: &str) -> String {
+        let mut command = Command::new(Database::client());
+        command.env_clear().env("PGPASSWORD", Database::PASSWORD);
+        command.args(["-XqAt", "-h", "127.0.0.1", "-U", "postgres", "-p", &Database::port()]);
+        let output = command.args(["-d", &self.name, "-c", sql]).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// Each of the test's roles, and whether it can log in, as in `app|t`.
+    pub(crate) fn roles(&self) -> String {
+        let own = format!("starts_with(rolname, '{}')", self.name);
+        let all =
+            self.run(&format!("SELECT rolname, rolcanlogin FROM pg_roles WHERE {own} ORDER BY 1"));
+        all.replace(&self.name, "")
+    }
+
+    pub(crate) fn has_schema(&self, name: &str) -> bool {
+        self.run(&format!("SELECT 1 FROM pg_namespace WHERE nspname = '{name}'")) == "1"
     }
 }

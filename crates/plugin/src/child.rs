@@ -13,8 +13,6 @@ use tokio::time::timeout;
 use crate::error::{HandshakeFault, StartError};
 use crate::supervised::{Reach, Supervised};
 
-/// The variable by which a plugin knows that an engine has started it.
-pub const MAGIC_COOKIE: &str = "TF_PLUGIN_MAGIC_COOKIE";
 const TIMEOUT_VARIABLE: &str = "SCHEMA_PROXY_START_SECONDS";
 /// The engine waits a minute, and would then have no cause to show.
 const START_SECONDS: u64 = 50;

@@ -5,10 +5,13 @@
 
 #![cfg(unix)]
 
+#[cfg(feature = "client")]
 #[doc(hidden)]
 pub mod child;
+#[cfg(feature = "client")]
 #[doc(hidden)]
 pub mod codec;
+#[cfg(feature = "client")]
 #[doc(hidden)]
 pub mod connection;
 #[doc(hidden)]
@@ -16,17 +19,24 @@ pub mod error;
 #[doc(hidden)]
 pub mod folder;
 #[doc(hidden)]
+pub mod launch;
+#[cfg(feature = "client")]
+#[doc(hidden)]
 pub mod package;
 #[doc(hidden)]
 pub mod pulumi;
-#[cfg(feature = "tls")]
+#[cfg(all(feature = "client", feature = "tls"))]
 #[doc(hidden)]
 pub mod relay;
+#[cfg(feature = "client")]
 #[doc(hidden)]
 pub mod supervised;
 #[cfg(feature = "tls")]
 #[doc(hidden)]
 pub mod tls;
+#[doc(hidden)]
+pub mod unary;
+#[cfg(feature = "client")]
 #[doc(hidden)]
 pub mod upstream;
 #[doc(hidden)]

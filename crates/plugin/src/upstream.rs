@@ -8,9 +8,8 @@ use tonic::body::Body;
 use crate::child::Handshake;
 use crate::connection::{Connection, Ending, Lost};
 use crate::error::StartError;
+use crate::launch::SHUTDOWN;
 use crate::wire::{Call, Fault};
-
-pub const SHUTDOWN: &str = "/plugin.GRPCController/Shutdown";
 
 /// The real provider.
 #[derive(Clone)]

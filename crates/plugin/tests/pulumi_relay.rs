@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use schema_plugin::codec::Raw;
 use schema_plugin::connection::Connection;
+use schema_plugin::launch::listen;
 use schema_plugin::pulumi::relay::{self, Handler};
 use schema_plugin::pulumi::{Call, plugin};
 use schema_plugin::wire::Fault;
@@ -32,7 +33,7 @@ impl Handler for Marking {
 /// The engine's end. The plugin echoes each request, but fails one that starts with `fail`, with it
 /// as the details.
 async fn connect(has_rules: bool) -> Connection {
-    let (listener, port) = relay::listen().await.unwrap();
+    let (listener, port) = listen().await.unwrap();
     let service = tower::service_fn(|request: http::Request<tonic::body::Body>| async {
         let echo = tower::service_fn(|request: tonic::Request<Bytes>| async {
             match request.into_inner() {
@@ -49,7 +50,7 @@ async fn connect(has_rules: bool) -> Connection {
             .serve_with_incoming(service, TcpIncoming::from(listener)),
     );
     let plugin = plugin::connect(port, watch::channel(None).1).await.unwrap();
-    let (listener, port) = relay::listen().await.unwrap();
+    let (listener, port) = listen().await.unwrap();
     tokio::spawn(relay::serve(listener, plugin.clone(), Arc::new(Marking { plugin, has_rules })));
     plugin::connect(port, watch::channel(None).1).await.unwrap()
 }

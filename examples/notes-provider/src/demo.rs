@@ -5,9 +5,11 @@ use std::path::Path;
 
 use schema_provider::Result;
 use schema_provider::testing::Stack;
+use schema_runtime::MaybeUnknown::Known;
 use schema_runtime::{Desired, TypedResource};
 
-use crate::note::{Note, Settings};
+use crate::notes::Settings;
+use crate::notes::note::structs::draft::Note;
 
 /// What release 1.0.0 stored for a note.
 const OLD_STATE: &str = r#"{"resources": [{"type": "notes_note", "name": "diary",
@@ -18,9 +20,9 @@ pub(crate) fn run() -> Result<()> {
     let settings = Settings { folder: folder.path().display().to_string() };
     let folder = folder.path();
     let mut stack = Stack::new(crate::provider(), settings.to_values()?)?;
-    let note = |body: &str| Note { body: body.into(), ..Note::default() };
-    let letter =
-        Note { file_name: Some("letter.txt".into()), language: Some("NL".into()), ..note("Hallo") };
+    let text = |text: &str| Some(Known(text.to_owned()));
+    let note = |body: &str| Note { body: text(body), ..Note::default() };
+    let letter = Note { file_name: text("letter.txt"), language: text("NL"), ..note("Hallo") };
     stage(
         "up",
         folder,

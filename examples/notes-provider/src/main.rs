@@ -1,18 +1,21 @@
 //! A provider that keeps notes as files. Run by hand, it shows what it does in a temporary folder.
 
 mod demo;
-mod note;
 #[cfg(test)]
 mod tests;
 
-use schema_provider::{Provider, Result};
+mod listing;
+mod note;
 
 include!(concat!(env!("OUT_DIR"), "/tables/mod.rs"));
 
-fn provider() -> Provider {
-    Provider::new(&notes::PROVIDER).resource::<note::Note>()
+fn provider() -> schema_provider::Provider {
+    schema_provider::Provider::new(&notes::PROVIDER)
+        .resource::<notes::note::structs::Note>()
+        .data_source::<notes::data_sources::listing::structs::Listing>()
 }
 
-fn main() -> Result<()> {
-    if schema_provider::is_started_by_engine() { provider().serve() } else { demo::run() }
+fn main() -> schema_provider::Result<()> {
+    let is_bare = std::env::args_os().len() == 1 && !schema_provider::is_started_by_engine();
+    if is_bare { demo::run() } else { provider().serve() }
 }

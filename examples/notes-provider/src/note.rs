@@ -1,31 +1,23 @@
-//! The structs, and the calls that touch the disk.
-
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use schema_provider::{Context, Lifecycle, Result};
+use schema_provider::{Check, Context, Lifecycle, Result, at};
+use schema_runtime::MaybeUnknown::Known;
 
-use crate::notes;
-
-#[derive(schema_macros::Resource)]
-#[resource(table = notes::SETTINGS)]
-pub(crate) struct Settings {
-    pub(crate) folder: String,
-}
-
-#[derive(Clone, Debug, Default, schema_macros::Resource)]
-#[resource(table = notes::note::RESOURCE)]
-pub(crate) struct Note {
-    pub(crate) file_name: Option<String>,
-    pub(crate) folder: Option<String>,
-    pub(crate) body: String,
-    pub(crate) language: Option<String>,
-    pub(crate) size: Option<usize>,
-}
+use crate::notes::Settings;
+use crate::notes::note::structs::{Note, draft};
 
 impl Lifecycle for Note {
     type Settings = Settings;
+
+    async fn check(check: &Check<Settings>) -> Result<()> {
+        let note: draft::Note = check.written()?;
+        if let Some(Known(name)) = &note.file_name {
+            refuse_folders(name)?;
+        }
+        Ok(())
+    }
 
     async fn create(self, context: &Context<Self>) -> Result<Note> {
         // A new note must not take the place of somebody's file.
@@ -43,22 +35,16 @@ impl Lifecycle for Note {
         let (language, body) =
             parts.map_or((None, &*content), |(tag, body)| (Some(tag.into()), body));
         let body = body.strip_suffix('\n').unwrap_or(body).into();
-        Ok(Some(Note {
-            body,
-            language,
-            size: Some(content.len()),
-            folder: Some(self.folder(context)),
-            ..self
-        }))
+        Ok(Some(Note { body, language, size: content.len().try_into()?, ..self }))
     }
 
     async fn update(self, _old: Note, context: &Context<Self>) -> Result<Note> {
         // A write that fails must leave the old text.
         let path = self.path(context)?;
-        let draft = tempfile::NamedTempFile::new_in(self.folder(context))?;
-        fs::set_permissions(&draft, fs::metadata(&path)?.permissions())?;
-        let note = self.write_to(draft.as_file())?;
-        Ok(draft.persist(path).map(|_| note)?)
+        let next = tempfile::NamedTempFile::new_in(&context.settings().folder)?;
+        fs::set_permissions(&next, fs::metadata(&path)?.permissions())?;
+        let note = self.write_to(next.as_file())?;
+        Ok(next.persist(path).map(|_| note)?)
     }
 
     async fn delete(self, context: &Context<Self>) -> Result<()> {
@@ -69,19 +55,17 @@ impl Lifecycle for Note {
     }
 }
 
-impl Note {
-    /// An imported note has none yet, nor has one that 1.0.0 stored.
-    fn folder(&self, context: &Context<Self>) -> String {
-        self.folder.clone().unwrap_or_else(|| context.settings().folder.clone())
-    }
+fn refuse_folders(name: &str) -> Result<()> {
+    let is_plain = Path::new(name).file_name() == Some(name.as_ref());
+    if is_plain { Ok(()) } else { Err(at("file_name", "must name a file, with no folder")) }
+}
 
+impl Note {
     fn path(&self, context: &Context<Self>) -> Result<PathBuf> {
-        let name = self
-            .file_name
-            .as_deref()
-            .filter(|name| Path::new(name).file_name() == Some(name.as_ref()));
-        Ok(Path::new(&self.folder(context))
-            .join(name.ok_or("`file_name` must be the name of a file, with no folder")?))
+        let name = self.file_name.as_deref().unwrap_or_default();
+        // An import has had no `check`.
+        refuse_folders(name)?;
+        Ok(Path::new(&context.settings().folder).join(name))
     }
 
     fn write_to(self, mut file: &File) -> Result<Note> {
@@ -89,6 +73,6 @@ impl Note {
         let content =
             format!("language: {}\n\n{}\n", language.as_deref().unwrap_or_default(), self.body);
         file.write_all(content.as_bytes())?;
-        Ok(Note { language, size: Some(content.len()), ..self })
+        Ok(Note { language, size: content.len().try_into()?, ..self })
     }
 }

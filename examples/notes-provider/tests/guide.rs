@@ -21,7 +21,7 @@ fn the_example_prints_what_the_guide_shows() {
 #[test]
 fn the_guide_quotes_the_example() {
     let quotes: Vec<_> = GUIDE.split("<!-- quoted from ").skip(1).collect();
-    assert_eq!(quotes.len(), 6);
+    assert_eq!(quotes.len(), 8);
     for quote in quotes {
         let (file, rest) = quote.split_once(" -->").unwrap();
         let code = rest.split("```").nth(1).unwrap().split_once('\n').unwrap().1;

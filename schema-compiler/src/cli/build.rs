@@ -1,7 +1,7 @@
 //! `build`
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schema_overlay::diagnostic::{Code, Diagnostic, counted};
 use similar::TextDiff;
@@ -33,35 +33,35 @@ pub(super) fn run(options: &Options, report: &mut Report) {
         let mut stale =
             if options.check { job.compare(&mut report.sink) } else { job.write(&mut report.sink) };
         stale.retain(|each| each.old.is_some() || each.new.is_some());
-        if report.sink.error_count() > 0 {
-            return;
-        }
-        report.member(
-            "files",
-            &stale.iter().map(|each| each.path.display().to_string()).collect::<Vec<_>>(),
-        );
-        let out = options.out.display();
-        let removed = stale.iter().filter(|each| each.new.is_none()).count();
-        if stale.is_empty() {
-            report.line(GREEN, format_args!("{out} is up to date."));
-        } else if options.check {
-            stale.iter().for_each(|each| show(each, report));
-            let message = format!("it is out of date in {}", counted(stale.len(), "file"));
-            report.sink.push(
-                Diagnostic::error(Code::Stale, message)
-                    .in_file(&options.out)
-                    .help("run `schema-compiler build`"),
-            );
-        } else {
-            report.line(
-                GREEN,
-                format_args!(
-                    "Wrote {} and removed {removed} in {out}.",
-                    counted(stale.len() - removed, "file")
-                ),
-            );
+        if report.sink.error_count() == 0 {
+            report_staleness("build", &options.out, options.check, &stale, report);
         }
     });
+}
+
+/// Says what `command` has written into `out`, or what it would write if it `only_checks`.
+pub(super) fn report_staleness(
+    command: &str,
+    out: &Path,
+    only_checks: bool,
+    stale: &[Staleness],
+    report: &mut Report,
+) {
+    let files = Vec::from_iter(stale.iter().map(|each| each.path.display().to_string()));
+    report.member("files", &files);
+    let removed = stale.iter().filter(|each| each.new.is_none()).count();
+    if stale.is_empty() {
+        report.line(GREEN, format_args!("{} is up to date.", out.display()));
+    } else if only_checks {
+        stale.iter().for_each(|each| show(each, report));
+        let message = format!("it is out of date in {}", counted(stale.len(), "file"));
+        let error = Diagnostic::error(Code::Stale, message).in_file(out);
+        report.sink.push(error.help(format!("run `schema-compiler {command}`")));
+    } else {
+        let written = counted(stale.len() - removed, "file");
+        let out = out.display();
+        report.line(GREEN, format_args!("Wrote {written} and removed {removed} in {out}."));
+    }
 }
 
 fn show(Staleness { path, old, new }: &Staleness, report: &mut Report) {

@@ -4,6 +4,7 @@ mod audit;
 mod build;
 mod check;
 mod completions;
+mod docs;
 mod engine_plan;
 mod explain;
 mod import;
@@ -57,6 +58,8 @@ enum Command {
     Check(check::Options),
     /// Write the Rust tables
     Build(build::Options),
+    /// Write a provider's pages for the Terraform and OpenTofu registries
+    Docs(docs::Options),
     /// Run the overlays' examples
     Test(test::Options),
     /// Show what the rules do to some resources, and why
@@ -123,6 +126,7 @@ pub fn main() -> ExitCode {
         Command::Probe(options) => probe::run(&options, &mut report),
         Command::Check(options) => check::run(&options, &mut report),
         Command::Build(options) => build::run(&options, &mut report),
+        Command::Docs(options) => docs::run(&options, &mut report),
         Command::Test(options) => test::run(&options, &mut report),
         Command::Plan(options) => plan::run(&options, &mut report),
         Command::Explain(options) => explain::run(&options, &mut report),

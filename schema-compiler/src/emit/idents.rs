@@ -10,6 +10,8 @@ const LONGEST: usize = 120;
 /// Not even a raw identifier can be one of these. `mod` would be the module list's own file.
 const UNUSABLE: [&str; 4] = ["crate", "mod", "self", "super"];
 
+pub(super) const DATA_SOURCES_MODULE: &str = "data_sources";
+
 /// Where a resource's table is, within its provider's module.
 pub(super) struct Module {
     pub(super) parent: Option<String>,
@@ -67,6 +69,9 @@ pub(super) fn resource_modules(provider: &Provider<'_>, release: &Release) -> Ve
         .collect();
     let mut taken: HashSet<_> =
         modules.iter().filter_map(|module| Some((None, module.parent.clone()?))).collect();
+    if !provider.data_sources().is_empty() {
+        taken.insert((None, DATA_SOURCES_MODULE.to_owned()));
+    }
     let mut order: Vec<_> = (0..modules.len()).collect();
     order.sort_by_key(|at| modules[*at].name != parts[*at].1);
     for at in order {
@@ -77,7 +82,7 @@ pub(super) fn resource_modules(provider: &Provider<'_>, release: &Release) -> Ve
 }
 
 /// A provider such as `cloud-beta` names its resources `cloud_...`.
-fn without_prefix<'n>(name: &'n str, provider: &str) -> &'n str {
+pub(crate) fn without_prefix<'n>(name: &'n str, provider: &str) -> &'n str {
     let prefixes = [provider, provider.split('-').next().unwrap_or(provider)];
     prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)?.strip_prefix('_')).unwrap_or(name)
 }

@@ -48,9 +48,7 @@ pub(super) fn compare(old: &Resolved<'_>, new: &Resolved<'_>) -> Vec<Change> {
         Walk { subject, type_name, blocks, known, seen: HashSet::new(), changes }.block(roots, "");
     };
 
-    let typed = releases.map(|release| {
-        release.surface.as_ref().map(|surface| surface.configuration).or(release.typed_settings)
-    });
+    let typed = releases.map(|release| release.settings_block());
     if let [Some(was), Some(is)] = typed {
         walk(Subject::Settings, provider, [was, is], &mut changes);
     } else {

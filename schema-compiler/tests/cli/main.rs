@@ -16,6 +16,7 @@ mod laws;
 mod limits;
 mod misleading;
 mod misplaced;
+mod pages;
 mod precedence;
 mod pulumi;
 mod schemas;

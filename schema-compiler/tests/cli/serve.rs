@@ -112,7 +112,7 @@ fn what_no_engine_could_take_is_refused_by_name() {
             json!({"a": {"type": "string", "presence": "output"}}),
             "`a` must be `required` or `optional`",
         ),
-        (json!({"a": optional(json!({"block": "b"}))}), "`a` holds a block"),
+        (json!({"a": optional(json!({"block": "b"}))}), "it has no block `b`"),
         (json!({"a": {"type": "string"}}), "missing field `presence`"),
     ] {
         let outcome = project(true, settings, json!({})).run("check");
@@ -156,6 +156,64 @@ fn a_field_that_takes_a_secret_setting_must_be_secret() {
                 "{}",
                 outcome.stderr
             );
+        }
+    }
+}
+
+#[test]
+fn a_key_for_serving_is_refused_where_it_makes_no_sense() {
+    let field = |more: Json| {
+        let mut row = optional(json!("string"));
+        row.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        json!({"fields": {"a": row}})
+    };
+    for (schema, cause) in [
+        (field(json!({"values": [1]})), "cannot have its `values`"),
+        (field(json!({"values": ["x", "x"]})), "twice"),
+        (field(json!({"type": "bool", "values": [true]})), "only strings and numbers"),
+        (field(json!({"values": ["x"], "default": "y"})), "cannot have its `default`"),
+        (field(json!({"environment": ["A"]})), "which only a setting can"),
+        (field(json!({"always_set": true})), "must be `output` or `computed`"),
+        (field(json!({"deprecated": 1})), "`true`, `false` or a message"),
+        (json!({"fields": {}, "timeouts": {"craete": "1s"}}), "have `craete`"),
+        (json!({"fields": {}, "timeouts": {"read": "0s"}}), "no duration"),
+    ] {
+        let outcome = project(true, json!([]), json!({"acme_box": schema})).run("check");
+        assert!(outcome.status == 1 && outcome.stderr.contains(cause), "{}", outcome.stderr);
+    }
+    let setting =
+        json!({"a": {"type": {"list": "string"}, "presence": "optional", "environment": ["A"]}});
+    assert!(project(true, setting, json!({})).run("check").stderr.contains("holds only a string"));
+}
+
+#[test]
+fn import_keeps_every_key_for_serving() {
+    let project = project(true, json!([]), json!({}));
+    let schema =
+        include_str!("../../../tests/postgres-provider/overlays/postgres/upstream/1.0.0.json");
+    let schema = schema.replace("postgres", "acme");
+    let before = project.write(SNAPSHOT, &schema).write("given.json", &schema).tables();
+    assert!(before.keys().any(|path| path.ends_with("data_sources/roles.rs")), "{before:?}");
+    std::fs::remove_file(project.path(SNAPSHOT)).unwrap();
+    project.succeed("import given.json --into overlays/acme --release 1.0.0");
+    assert_eq!(project.tables(), before);
+}
+
+#[test]
+fn the_guide_names_every_key_of_a_schema() {
+    let guide = include_str!("../../../docs/providers.md");
+    let wrong = json!({"wrong": 1});
+    let whole = project(true, json!([]), json!({}));
+    whole.write(SNAPSHOT, json!({"snapshot_format": 4, "wrong": 1}).to_string());
+    let of_type = project(true, json!([]), json!({"acme_box": wrong}));
+    let of_field = project(true, json!([]), json!({"acme_box": {"fields": {"a": wrong}}}));
+    for project in [whole, of_type, of_field] {
+        let stderr = project.run("check").stderr;
+        let listed = stderr.split_once("expected one of").unwrap().1.lines().next().unwrap();
+        let keys = Vec::from_iter(listed.split('`').skip(1).step_by(2));
+        assert!(keys.len() > 5, "{stderr}");
+        for key in keys {
+            assert!(guide.contains(&format!("`{key}`")), "{key}");
         }
     }
 }

@@ -4,6 +4,24 @@ pub struct PluginInfo {
     #[prost(string, tag = "1")]
     pub version: ::prost::alloc::string::String,
 }
+/// What an engine says to a plugin that it has not started.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct PluginAttach {
+    #[prost(string, tag = "1")]
+    pub address: ::prost::alloc::string::String,
+}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct InvokeRequest {
+    #[prost(string, tag = "1")]
+    pub token: ::prost::alloc::string::String,
+    #[prost(bytes = "bytes", optional, tag = "2")]
+    pub arguments: ::core::option::Option<::prost::bytes::Bytes>,
+}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct InvokeResponse {
+    #[prost(bytes = "bytes", optional, tag = "1")]
+    pub result: ::core::option::Option<::prost::bytes::Bytes>,
+}
 /// The protocol's `ErrorResourceInitFailed`.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct HalfMade {

@@ -5,6 +5,8 @@ pub struct SchemaResponse {
     pub provider: ::core::option::Option<Schema>,
     #[prost(btree_map = "string, message", tag = "2")]
     pub resources: ::prost::alloc::collections::BTreeMap<::prost::alloc::string::String, Schema>,
+    #[prost(btree_map = "string, message", tag = "3")]
+    pub data_sources: ::prost::alloc::collections::BTreeMap<::prost::alloc::string::String, Schema>,
     #[prost(message, optional, tag = "6")]
     pub capabilities: ::core::option::Option<Capabilities>,
 }
@@ -30,6 +32,8 @@ pub struct Block {
     pub blocks: ::prost::alloc::vec::Vec<NestedBlock>,
     #[prost(string, tag = "4")]
     pub description: ::prost::alloc::string::String,
+    #[prost(bool, tag = "6")]
+    pub deprecated: bool,
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct NestedBlock {
@@ -61,6 +65,8 @@ pub struct Attribute {
     pub computed: bool,
     #[prost(bool, tag = "7")]
     pub sensitive: bool,
+    #[prost(bool, tag = "9")]
+    pub deprecated: bool,
     #[prost(message, optional, tag = "10")]
     pub nested_type: ::core::option::Option<Object>,
     #[prost(bool, tag = "11")]
@@ -73,13 +79,13 @@ pub struct Object {
     #[prost(enumeration = "::schema_engine::terraform::schema::messages::Nesting", tag = "3")]
     pub nesting: i32,
 }
-/// A request to validate settings, and the response to a read, an upgrade or a move.
+/// A request to validate settings, and the response to a read of either sort, an upgrade or a move.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct OneValue {
     #[prost(message, optional, tag = "1")]
     pub value: ::core::option::Option<::schema_engine::terraform::value::DynamicValue>,
 }
-/// A request to read, and each resource in the response to an import.
+/// A request to read a resource or a data source, and each resource in the response to an import.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
 pub struct TypedState {
     #[prost(string, tag = "1")]

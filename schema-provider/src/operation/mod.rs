@@ -1,19 +1,26 @@
 //! One call about one resource, in no engine's terms. Values have the table's names.
 
+mod asking;
+mod checking;
 mod guard;
 mod planning;
+mod scope;
 mod writing;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use schema_plugin::pulumi::peers::Peers;
 use schema_runtime::recollection::Recollection;
 use schema_runtime::reconcile::Sides;
 use schema_runtime::secrecy::Witness;
+use schema_runtime::table::Phase;
 use schema_runtime::{Code, Map, Problem, Provider, Resource, Stored, Upgraded};
+pub(crate) use scope::digested_settings;
 pub(crate) use writing::{Id, Object, WriteOutcome};
 
-use crate::failure::{Error, Result, with_sources};
+use crate::failure::{Error, Remark, Result, remarks_in, with_sources};
 use crate::host::{Host, Served};
 use crate::layout::Layout;
 use crate::outputs::Carrier;
@@ -29,12 +36,17 @@ pub(crate) struct Operation<'h> {
     pub(crate) id: Option<String>,
     /// What the user last wrote, under an engine that stores no inputs.
     pub(crate) recalled: Option<Recollection>,
+    /// The time limits of the calls: the schema's, unless the program has its own.
+    pub(crate) limits: BTreeMap<Phase, Duration>,
+    /// What the record says of the settings under which it was stored.
+    pub(crate) stored_scope: Option<String>,
     peers: Option<Peers>,
     provider: &'static Provider<'static>,
+    settings: &'static Resource<'static>,
     served: &'h Served,
     session: Arc<Session>,
     witness: Witness,
-    warnings: Vec<String>,
+    warnings: Vec<Remark>,
 }
 
 impl<'h> Operation<'h> {
@@ -49,8 +61,11 @@ impl<'h> Operation<'h> {
             urn: None,
             id: None,
             recalled: None,
+            limits: asking::default_limits(served.table),
+            stored_scope: None,
             peers: host.peers.get().cloned(),
             provider: host.tables,
+            settings: host.settings,
             served,
             session,
             witness,
@@ -64,6 +79,11 @@ impl<'h> Operation<'h> {
         self.witness.reveal(self.table, values)
     }
 
+    /// Whether the provider is configured, with no setting unknown.
+    pub(crate) fn has_settings(&self) -> bool {
+        self.session.is_known()
+    }
+
     pub(crate) fn marked(&mut self, mut values: Map) -> Map {
         self.witness.mark(self.table, &mut values);
         values
@@ -73,19 +93,29 @@ impl<'h> Operation<'h> {
         self.witness.hide(&with_sources(error))
     }
 
-    pub(crate) fn take_warnings(&mut self) -> Vec<String> {
+    /// The same as [`Operation::explain`], in its parts.
+    pub(crate) fn errors_in(&self, error: &Error) -> Vec<Remark> {
+        self.without_secrets(remarks_in(error))
+    }
+
+    pub(crate) fn take_warnings(&mut self) -> Vec<Remark> {
         let mut warnings = std::mem::take(&mut self.warnings);
         warnings.dedup();
-        warnings.iter().map(|warning| self.witness.hide(warning)).collect()
+        self.without_secrets(warnings)
+    }
+
+    fn without_secrets(&self, mut remarks: Vec<Remark>) -> Vec<Remark> {
+        remarks.iter_mut().for_each(|remark| remark.text = self.witness.hide(&remark.text));
+        remarks
     }
 
     pub(crate) fn warn(&mut self, warning: String) {
-        self.warnings.push(warning);
+        self.warnings.push(warning.into());
     }
 
     fn note(&mut self, problems: &[Problem]) {
         let shown = problems.iter().filter(|problem| !self.table.allowed().contains(&problem.code));
-        self.warnings.extend(shown.map(ToString::to_string));
+        self.warnings.extend(shown.map(Remark::from));
     }
 
     /// A record as this release would have written it.

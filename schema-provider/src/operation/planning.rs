@@ -1,18 +1,16 @@
 //! What is to be done, from the runtime's create and diff paths.
 
-use std::collections::BTreeSet;
-
 use schema_runtime::reconcile::Sides;
-use schema_runtime::table::Type;
 use schema_runtime::{Desired, Diff, Map, Occasion, Prepared, Sameness, Seed, Upgraded, Value};
 
 use super::Operation;
 use super::writing::QUOTED_SECRET;
 use crate::author::Request;
-use crate::failure::Result;
+use crate::examine::faults;
+use crate::failure::{Result, refuse};
 use crate::id;
-use crate::layout::{Layout, Member, get};
-use crate::session::{holds_unknown, is_known};
+use crate::layout::{Layout, get};
+use crate::session::is_known;
 
 impl Operation<'_> {
     fn desired(&self, name: &str, values: Map) -> Desired {
@@ -32,12 +30,9 @@ impl Operation<'_> {
         self.reveal(written);
         let prepared = self.table.prepare(&self.desired(stem, written.clone()), occasion, seed)?;
         self.note(&prepared.warnings);
-        let mut inputs = self.reveal(&prepared.inputs);
-        let mut fault = None;
-        self.layout.edit(&mut inputs, &mut |member, value| {
-            fault = fault.take().or_else(|| collection_fault(member, value))
-        });
-        fault.map_or(Ok(prepared), |fault| Err(fault.into()))
+        let inputs = self.reveal(&prepared.inputs);
+        refuse(faults(self.layout, &inputs))?;
+        Ok(prepared)
     }
 
     /// As [`Operation::prepare`] for values that have been through it, and may hold outputs.
@@ -45,29 +40,29 @@ impl Operation<'_> {
         self.table.prepare_recorded(self.desired(stem, values.clone()), occasion)
     }
 
-    /// Asks the author, if all is known. A new object is also refused if its ID could not be shown.
+    /// Asks the author's `validate`, if all is known. It gives the ID, if that has one.
+    pub(crate) async fn validate_inputs(&mut self, prepared: &Prepared) -> Result<Option<String>> {
+        let inputs = self.reveal(&prepared.inputs);
+        if !is_known(&inputs) {
+            return Ok(None);
+        }
+        let report = self.ask(Request::Validate(self.served.layout.clone()), inputs).await;
+        report.error.map_or(Ok(report.id), Err)
+    }
+
+    /// The same, and a new object is also refused if its ID could not be shown.
     pub(crate) async fn validate(
         &mut self,
         prepared: &Prepared,
         occasion: Occasion<'_>,
     ) -> Result<()> {
-        let inputs = self.reveal(&prepared.inputs);
-        if !is_known(&inputs) {
-            return Ok(());
-        }
-        let report = self.ask(Request::Validate(self.served.layout.clone()), inputs).await;
-        if let Some(error) = report.error {
-            return Err(error);
-        }
+        let id = self.validate_inputs(prepared).await?;
         let is_new = !matches!(occasion, Occasion::Update(_));
         let shows_ids = self.can_mark_values || self.layout.member(id::FIELD).is_some();
         // A key that is secret itself gives a secret ID, which its author or its user expects.
         let has_secret_key =
-            id::keys(self.table).iter().any(|key| get(&prepared.inputs, key).is_secret());
-        if is_new
-            && shows_ids
-            && !has_secret_key
-            && report.id.is_some_and(|id| self.quotes_a_secret(&id))
+            self.table.id_keys().iter().any(|key| get(&prepared.inputs, key).is_secret());
+        if is_new && shows_ids && !has_secret_key && id.is_some_and(|id| self.quotes_a_secret(&id))
         {
             return Err(QUOTED_SECRET.into());
         }
@@ -75,6 +70,7 @@ impl Operation<'_> {
     }
 
     pub(crate) fn diff(&mut self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff> {
+        self.refuse_another_scope(&stored.state)?;
         let diff = match &self.recalled {
             Some(recalled) => self.table.compare_recalling(stored, prepared, recalled)?,
             None => self.table.compare(stored, prepared)?,
@@ -145,25 +141,6 @@ impl Operation<'_> {
         forget_outputs(self.layout, spelled, &mut state);
         self.without_write_only(state)
     }
-}
-
-fn collection_fault(member: &Member, value: &Value) -> Option<String> {
-    // Unknown elements of a set may turn out to be one.
-    if holds_unknown(value) {
-        return None;
-    }
-    let path = &member.path;
-    let items = value.as_list().unwrap_or_default();
-    let count = value.as_map().map_or(items.len(), Map::len);
-    if let Some(most) = member.at_most.filter(|most| count > *most as usize) {
-        return Some(format!("`{path}` has {count} elements, and may have at most {most}"));
-    }
-    // Terraform would store them as one, which every later plan would differ from.
-    let is_set_of_blocks = matches!(member.field.ty(), Type::Set(Type::Block(_)));
-    let has_twins =
-        is_set_of_blocks && items.iter().map(Value::to_json).collect::<BTreeSet<_>>().len() < count;
-    has_twins
-        .then(|| format!("`{path}` has two blocks that are equal, once they have their defaults"))
 }
 
 fn forget_outputs(layout: &Layout, mut inputs: Map, state: &mut Map) {

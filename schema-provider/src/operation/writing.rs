@@ -5,10 +5,11 @@ use schema_runtime::{Map, Upgraded, Value};
 
 use super::Operation;
 use crate::author::Request;
+use crate::examine::gaps;
 use crate::failure::{Error, Result};
 use crate::id;
 use crate::layout::{Member, get};
-use crate::lifecycle::Report;
+use crate::progress::Report;
 
 pub(super) const QUOTED_SECRET: &str = "its ID quotes a secret, and the engine would show that ID to everyone. \
     Give the resource another name, or change the secret";
@@ -36,12 +37,6 @@ pub(crate) struct WriteOutcome {
 }
 
 impl Operation<'_> {
-    pub(super) async fn ask(&mut self, request: Request, values: Map) -> Report {
-        let mut report = self.served.author.call(request, values, self.session.clone()).await;
-        self.warnings.append(&mut report.warnings);
-        report
-    }
-
     /// Makes the object. It fails if there is nothing to record.
     pub(crate) async fn create(&mut self, inputs: &Map) -> Result<WriteOutcome> {
         let inputs = self.reveal(inputs);
@@ -56,6 +51,7 @@ impl Operation<'_> {
 
     /// Changes the object. It fails if the record stays as it is.
     pub(crate) async fn update(&mut self, stored: &Upgraded, next: Map) -> Result<WriteOutcome> {
+        self.refuse_another_scope(&stored.state)?;
         let old = self.reveal(&stored.state);
         self.write(Request::Update { old }, next).await
     }
@@ -74,6 +70,9 @@ impl Operation<'_> {
             return Err(error.unwrap_or_else(|| "the call has given no object".into()));
         };
         let object = self.object(&values, &state, id);
+        if error.is_none() {
+            self.warnings.extend(gaps(self.layout, &object.state));
+        }
         // Also after a failure: what it has saved has a record, which a delete must not make false.
         self.note_standing(&object.state, Standing::Written);
         Ok(WriteOutcome { object, error })
@@ -82,18 +81,23 @@ impl Operation<'_> {
     /// Reads the object, unless it is gone.
     pub(crate) async fn read(&mut self, state: &Map) -> Result<Option<Object>> {
         let state = self.reveal(state);
-        if !self.session.is_known() {
+        if !self.has_settings() {
             self.warn(
                 "it is not refreshed, since the provider's settings are not known yet".into(),
             );
             return Ok(Some(Object { state, id: Id::Missing }));
         }
+        self.refuse_another_scope(&state)?;
         let found = self.look_up(state.clone()).await?;
         Ok(found.map(|(found, id)| self.object(&state, &found, id)))
     }
 
-    pub(crate) async fn import(&mut self, id: &str) -> Result<Option<Object>> {
-        let keys = self.served.author.values_for(id.to_owned()).await?;
+    /// Reads the object with this ID. `hints` are what else the program knows of it.
+    pub(crate) async fn import(&mut self, id: &str, hints: Map) -> Result<Option<Object>> {
+        let report = self.ask(Request::Identify(id.to_owned()), Map::new()).await;
+        let mut keys = report.error.map_or(Ok(report.state.unwrap_or_default()), Err)?;
+        let own_keys = self.table.id_keys();
+        keys.extend(hints.into_iter().filter(|(name, _)| !own_keys.contains(&name.as_str())));
         let keys = self.reveal(&keys);
         Ok(self.look_up(keys).await?.map(|(found, id)| self.object(&Map::new(), &found, id)))
     }
@@ -104,6 +108,7 @@ impl Operation<'_> {
     }
 
     pub(crate) async fn delete(&mut self, stored: &Upgraded) -> Result<()> {
+        self.refuse_another_scope(&stored.state)?;
         let served = self.served;
         let mut _turn = None;
         if self.table.guards_deletes() {
@@ -129,6 +134,7 @@ impl Operation<'_> {
     fn object(&mut self, sent: &Map, found: &Map, id: Option<String>) -> Object {
         let found = self.reveal(found);
         let mut state = self.without_write_only(self.respelled(sent, &found));
+        self.pin_scope(&mut state);
         let Some(id) = id else { return Object { state, id: Id::Missing } };
         let is_secret = self.has_secret_key(&state) || self.quotes_a_secret(&id);
         // The field holds a secret ID only where the engine is sure to hide it.
@@ -149,6 +155,6 @@ impl Operation<'_> {
 
     fn has_secret_key(&mut self, values: &Map) -> bool {
         let marked = self.marked(values.clone());
-        id::keys(self.table).iter().any(|key| get(&marked, key).is_secret())
+        self.table.id_keys().iter().any(|key| get(&marked, key).is_secret())
     }
 }

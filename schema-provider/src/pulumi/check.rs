@@ -13,9 +13,9 @@ use schema_plugin::pulumi::messages::{
 use schema_runtime::create::NamePlace;
 use schema_runtime::{Map, Occasion, Value};
 
-use super::Exchange;
 use super::records::{Inputs, SECRET_ID};
-use crate::failure::Result;
+use super::{Exchange, names};
+use crate::failure::{Error, Remark, Result};
 use crate::layout::get;
 
 impl Exchange<'_> {
@@ -25,17 +25,26 @@ impl Exchange<'_> {
             Ok(inputs) => {
                 CheckResponse { inputs: self.written_inputs(inputs), failures: Vec::new() }
             }
-            Err(error) => {
-                let failure = |reason: &str| CheckFailure {
-                    property: String::new(),
-                    reason: reason.to_owned(),
-                };
-                CheckResponse {
-                    inputs: None,
-                    failures: self.explain(&error).lines().map(failure).collect(),
-                }
-            }
+            Err(error) => CheckResponse { inputs: None, failures: self.failures(&error, &asked)? },
         }))
+    }
+
+    /// The engine prints the value of a failure's property, so a secret one is only named.
+    fn failures(&mut self, error: &Error, asked: &CheckRequest) -> Result<Vec<CheckFailure>> {
+        let written = self.inputs(&asked.inputs)?.values;
+        let written = self.operation.marked(written);
+        let layout = self.operation.layout;
+        let mut failures = Vec::new();
+        for Remark { place, text } in self.operation.errors_in(error) {
+            let value = get(&written, place.top_field());
+            let is_shown = !value.is_null() && !value.holds(Value::is_secret);
+            let member = layout.member(place.top_field()).filter(|_| is_shown);
+            failures.push(CheckFailure {
+                property: member.map(|member| member.camel_name.clone()).unwrap_or_default(),
+                reason: names::in_message(layout, &text),
+            });
+        }
+        Ok(failures)
     }
 
     /// What the user wrote, with generated names and no default.
@@ -55,6 +64,7 @@ impl Exchange<'_> {
         let occasion = stored.as_ref().map_or(Occasion::Create, Occasion::Update);
         let seed = asked.seed();
         let mut prepared = self.operation.prepare(self.name, &written, occasion, &seed)?;
+        self.operation.check(&written).await?;
         let mut named = self.operation.table.vacant_names(&written);
         named.retain(|place| !place.location.copy_from(&prepared.raw_inputs).is_null());
         generated.extend(named.iter().map(|place| place.location.clone()));

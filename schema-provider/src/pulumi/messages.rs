@@ -4,7 +4,7 @@
 #![allow(unreachable_pub)]
 
 use prost::Message;
-use tonic::{Code, Status};
+use schema_plugin::unary::{Code, Status};
 
 include!("../generated/pulumi.rs");
 
@@ -15,7 +15,7 @@ impl HalfMade {
         let message = self.reasons.join("; ");
         let details = vec![Detail { type_url, value: self.encode_to_vec().into() }];
         let status =
-            DetailedStatus { code: Code::Unknown.into(), message: message.clone(), details };
-        Status::with_details(Code::Unknown, message, status.encode_to_vec().into())
+            DetailedStatus { code: Code::Unknown as i32, message: message.clone(), details };
+        Status { code: Code::Unknown, message, details: status.encode_to_vec().into() }
     }
 }

@@ -1,6 +1,7 @@
 //! Pulumi's provider protocol.
 
 mod check;
+mod functions;
 mod mapping;
 mod messages;
 mod names;
@@ -9,24 +10,24 @@ mod schema;
 mod settings;
 mod steps;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use messages::{HalfMade, PluginInfo};
+use messages::{HalfMade, PluginAttach, PluginInfo};
 use schema_engine::message::{decode, encoded};
 use schema_engine::pulumi::bridge::Fields;
-use schema_plugin::codec::unary;
 use schema_plugin::pulumi::Call as Shared;
 use schema_plugin::pulumi::engine::Engine;
 use schema_plugin::pulumi::messages::{
     GetMappingRequest, GetMappingResponse, GetSchemaResponse, urn_in,
 };
+use schema_plugin::unary::{Code, Handler, Service, Status};
 use schema_runtime::document::pulumi::Urn;
-use tonic::Status;
-use tonic::body::Body;
 
-use crate::failure::{Result, apart, with_sources};
+use crate::failure::{Remark, Result, apart, with_sources};
 use crate::host::Host;
+use crate::layout::Layout;
+use crate::logging;
 use crate::operation::Operation;
 
 #[derive(Clone, Copy)]
@@ -37,6 +38,8 @@ enum Call {
     CheckSettings,
     Configure,
     Cancel,
+    Attach,
+    Invoke,
     Resource(Shared),
 }
 
@@ -53,63 +56,89 @@ impl Call {
             (None, "GetMapping") => Call::Mapping,
             (None, "CheckConfig") => Call::CheckSettings,
             (None, "Cancel") => Call::Cancel,
+            (None, "Attach") => Call::Attach,
+            (None, "Invoke") => Call::Invoke,
             (None, _) => return None,
         })
     }
 }
 
-pub(crate) async fn answer(
+/// The provider, as one connection sees it.
+pub(crate) struct Plugin {
     host: Arc<Host>,
-    engine: Arc<Engine>,
-    request: http::Request<Body>,
-) -> http::Response<Body> {
-    let path = request.uri().path();
-    let Some(call) = Call::at(path) else { return Status::unimplemented(path).into_http() };
-    unary(request, |request| {
-        let outcome = apart(respond(host.clone(), engine.clone(), call, request));
-        let host = &host;
-        async move {
-            // After `Unknown`, the engine keeps its record of the resource.
-            outcome.await.flatten().unwrap_or_else(|error| {
-                Err(Status::unknown(names::in_message(
-                    &host.settings_layout,
-                    &with_sources(&error),
-                )))
-            })
-        }
-    })
-    .await
+    /// An engine that has not started the provider says later where it is.
+    engine: OnceLock<Arc<Engine>>,
 }
 
 type Answer = std::result::Result<Bytes, Status>;
 
-async fn respond(
-    host: Arc<Host>,
-    engine: Arc<Engine>,
-    call: Call,
-    request: Bytes,
-) -> Result<Answer> {
-    Ok(Ok(match call {
-        Call::Resource(call) => return about_resource(&host, &engine, call, request).await,
-        Call::Info => encoded(&PluginInfo { version: host.tables.release().into() }),
-        Call::Schema => encoded(&GetSchemaResponse { schema: schema::package(&host).to_string() }),
-        Call::Mapping => {
-            let GetMappingRequest { key } = decode(&request)?;
-            if !mapping::KEYS.contains(&key.as_str()) {
-                return Ok(Ok(Bytes::new()));
-            }
-            encoded(&GetMappingResponse {
-                provider: host.tables.name().into(),
-                data: mapping::document(&host).to_string().into(),
+/// After this error, the engine keeps its record of the resource.
+fn failed(message: String) -> Status {
+    Status::new(Code::Unknown, message)
+}
+
+impl Service for Plugin {
+    fn route(self: Arc<Self>, path: &str) -> Option<Handler> {
+        let call = Call::at(path)?;
+        Some(Box::new(move |request| {
+            Box::pin(async move {
+                let outcome = apart(self.clone().respond(call, request)).await.flatten();
+                logging::flush().await;
+                outcome.unwrap_or_else(|error| {
+                    Err(failed(names::in_message(
+                        &self.host.settings_layout,
+                        &with_sources(&error),
+                    )))
+                })
             })
+        }))
+    }
+}
+
+impl Plugin {
+    pub(crate) fn new(host: Arc<Host>, engine: Option<Arc<Engine>>) -> Plugin {
+        Plugin { host, engine: engine.map(OnceLock::from).unwrap_or_default() }
+    }
+
+    async fn respond(self: Arc<Self>, call: Call, request: Bytes) -> Result<Answer> {
+        let host = &self.host;
+        Ok(Ok(match call {
+            Call::Resource(call) => return about_resource(&self, call, request).await,
+            Call::Invoke => return functions::invoke(&self, &request).await,
+            Call::Info => encoded(&PluginInfo { version: host.tables.release().into() }),
+            Call::Schema => {
+                encoded(&GetSchemaResponse { schema: schema::package(host).to_string() })
+            }
+            Call::Mapping => {
+                let GetMappingRequest { key } = decode(&request)?;
+                if !mapping::KEYS.contains(&key.as_str()) {
+                    return Ok(Ok(Bytes::new()));
+                }
+                encoded(&GetMappingResponse {
+                    provider: host.tables.name().into(),
+                    data: mapping::document(host).to_string().into(),
+                })
+            }
+            Call::CheckSettings => settings::check(&self, &request).await?,
+            Call::Configure => settings::configure(host, &request).await?,
+            Call::Attach => {
+                let PluginAttach { address } = decode(&request)?;
+                self.engine.get_or_init(|| Engine::at(&address).into());
+                Bytes::new()
+            }
+            Call::Cancel => {
+                host.cancel();
+                Bytes::new()
+            }
+        }))
+    }
+
+    async fn warn(&self, urn: &str, layout: &Layout, warnings: Vec<Remark>) {
+        let Some(engine) = self.engine.get() else { return };
+        for warning in warnings {
+            engine.warn(urn, &names::in_message(layout, &warning.text)).await;
         }
-        Call::CheckSettings => settings::check(&host, &request)?,
-        Call::Configure => settings::configure(&host, &request).await?,
-        Call::Cancel => {
-            host.cancel();
-            Bytes::new()
-        }
-    }))
+    }
 }
 
 /// One call about one resource.
@@ -128,12 +157,8 @@ struct Exchange<'h> {
     is_unfinished: bool,
 }
 
-async fn about_resource(
-    host: &Host,
-    engine: &Engine,
-    call: Shared,
-    request: Bytes,
-) -> Result<Answer> {
+async fn about_resource(plugin: &Plugin, call: Shared, request: Bytes) -> Result<Answer> {
+    let host = &*plugin.host;
     let urn = urn_in(call, &request)?;
     let Urn { type_name, name, .. } = Urn::parse(&urn).ok_or("the engine has sent no URN")?;
     let is_called = |name: &str| names::token(host, name) == type_name;
@@ -176,14 +201,12 @@ async fn about_resource(
         | Shared::Configure
         | Shared::Construct => Ok(Bytes::new()),
     };
-    for warning in exchange.operation.take_warnings() {
-        engine.warn(&urn, &names::in_message(&served.layout, &warning)).await;
-    }
+    plugin.warn(&urn, &served.layout, exchange.operation.take_warnings()).await;
     Ok(outcome.map_err(|error| {
         let reason = exchange.explain(&error);
         match exchange.half_made {
             Some(half_made) => HalfMade { reasons: vec![reason], ..half_made }.into_status(),
-            None => Status::unknown(reason),
+            None => failed(reason),
         }
     }))
 }

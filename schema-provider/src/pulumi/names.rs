@@ -11,6 +11,10 @@ pub(super) fn token(host: &Host, type_name: &str) -> String {
     format!("{}:index:{}", host.tables.name(), host.short_name(type_name).to_upper_camel_case())
 }
 
+pub(super) fn function_token(host: &Host, type_name: &str) -> String {
+    format!("{}:index:get{}", host.tables.name(), host.short_name(type_name).to_upper_camel_case())
+}
+
 /// The fields under both of their names, by which values are translated as those of a bridged
 /// provider are.
 pub(super) fn fields(layout: &Layout) -> Fields {

@@ -16,8 +16,15 @@ use crate::failure::Result;
 const META: &str = "__meta";
 /// In [`META`]. The engine does not say why it asks for an update that changes nothing.
 const UNFINISHED: &str = "unfinished";
+/// Ties the record to the settings under which it was stored.
+const SCOPE: &str = "__scope";
 /// How the ID of an object starts whose own is secret. An ID cannot be marked.
 pub(super) const SECRET_ID: &str = "[secret ID of ";
+
+/// Whether these outputs have what only a provider writes.
+pub(super) fn is_record(outputs: &Map) -> bool {
+    outputs.contains_key(META) || outputs.contains_key(SCOPE)
+}
 
 /// Inputs in the table's names.
 pub(super) struct Inputs {
@@ -27,20 +34,15 @@ pub(super) struct Inputs {
 }
 
 impl Exchange<'_> {
-    fn to_table(&self, properties: &Map) -> Map {
-        self.without_unset(self.fields.to_terraform(properties))
+    pub(super) fn to_table(&self, properties: &Map) -> Map {
+        self.operation.layout.without_unset(self.fields.to_terraform(properties))
     }
 
     fn to_pulumi(&self, values: &Map) -> Map {
-        let mut properties = self.fields.to_pulumi(&self.without_unset(values.clone()));
+        let mut properties =
+            self.fields.to_pulumi(&self.operation.layout.without_unset(values.clone()));
         properties.retain(|_, value| !value.is_null());
         properties
-    }
-
-    fn without_unset(&self, mut values: Map) -> Map {
-        self.operation.layout.edit(&mut values, &mut |_, _| {});
-        values.retain(|_, value| !value.is_null());
-        values
     }
 
     pub(super) fn inputs(&mut self, properties: &Option<Bytes>) -> Result<Inputs> {
@@ -82,6 +84,8 @@ impl Exchange<'_> {
         let meta = outputs.remove(META).unwrap_or_default();
         self.is_unfinished = Value::from_literal_json(meta.as_str().unwrap_or("{}"))
             .is_ok_and(|meta| !meta.get(UNFINISHED).is_null());
+        let scope = outputs.remove(SCOPE).unwrap_or_default();
+        self.operation.stored_scope = scope.as_str().map(str::to_owned);
         let as_stored = outputs.clone();
         let mut stored = Stored::new(self.operation.table.name(), "", self.to_table(&outputs));
         stored.schema_version = version;
@@ -94,13 +98,19 @@ impl Exchange<'_> {
         }
         let state = self.operation.reveal(&upgraded.state);
         let current = value::read(&Some(value::write(&self.to_pulumi(&state))))?;
-        self.has_stale_outputs = are_outputs_stale(&as_stored, &current);
+        let digest = self.operation.scope_digest();
+        let has_stale_scope = digest.as_str().is_some_and(|digest| scope.as_str() != Some(digest));
+        self.has_stale_outputs = has_stale_scope || are_outputs_stale(&as_stored, &current);
         Ok(upgraded)
     }
 
     pub(super) fn written_outputs(&mut self, state: Map) -> Option<Bytes> {
         let state = self.operation.marked(state);
         let mut properties = self.to_pulumi(&state);
+        let digest = self.operation.scope_digest();
+        if digest.as_str().is_some() {
+            properties.insert(SCOPE.into(), digest);
+        }
         let version = self.operation.table.version();
         let mark =
             if self.is_unfinished { format!(r#","{UNFINISHED}":true"#) } else { String::new() };

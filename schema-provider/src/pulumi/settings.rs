@@ -8,15 +8,18 @@ use schema_plugin::pulumi::messages::{
 };
 use schema_runtime::Map;
 
-use super::names;
+use super::{Plugin, names};
 use crate::failure::Result;
 use crate::host::Host;
 
 /// Gives them back as they came, with the sensitive ones marked.
-pub(super) fn check(host: &Host, request: &Bytes) -> Result<Bytes> {
-    let mut properties = value::read(&decode::<CheckRequest>(request)?.inputs)?;
-    host.check_settings(read(host, properties.clone()))?;
-    for member in host.settings_layout.members.iter().filter(|member| member.field.is_sensitive()) {
+pub(super) async fn check(plugin: &Plugin, request: &Bytes) -> Result<Bytes> {
+    let host = &*plugin.host;
+    let asked: CheckRequest = decode(request)?;
+    let mut properties = value::read(&asked.inputs)?;
+    let warnings = host.check_settings(read(host, properties.clone()))?;
+    plugin.warn(&asked.urn, &host.settings_layout, warnings).await;
+    for member in host.settings_layout.members.iter().filter(|member| member.holds_secret()) {
         for name in [member.camel_name.as_str(), member.name()] {
             properties
                 .entry(name.into())
@@ -39,5 +42,6 @@ pub(super) async fn configure(host: &Host, request: &Bytes) -> Result<Bytes> {
 fn read(host: &Host, mut properties: Map) -> Map {
     let is_engines = |name: &str| ENGINE_SETTINGS.contains(&name) || name.starts_with("__");
     properties.retain(|name, value| !is_engines(name) && !value.is_null());
-    names::fields(&host.settings_layout).settings_to_terraform(&properties)
+    let layout = &host.settings_layout;
+    layout.without_unset(names::fields(layout).settings_to_terraform(&properties))
 }

@@ -1,5 +1,7 @@
 //! `Create`, `Read`, `Update` and `Delete`.
 
+use std::time::Duration;
+
 use bytes::Bytes;
 use schema_engine::message::encoded;
 use schema_engine::pulumi::value;
@@ -7,18 +9,26 @@ use schema_plugin::pulumi::messages::{
     CreateRequest, CreateResponse, DeleteRequest, ReadRequest, ReadResponse, UpdateRequest,
     UpdateResponse,
 };
+use schema_runtime::table::Phase;
 use schema_runtime::{Map, Occasion};
 
 use super::Exchange;
 use super::messages::HalfMade;
-use super::records::{Inputs, SECRET_ID};
+use super::records::{Inputs, SECRET_ID, is_record};
 use crate::failure::Result;
 use crate::layout::get;
 use crate::operation::{Id, Object, WriteOutcome};
 
 impl Exchange<'_> {
+    /// Heeds the program's `customTimeouts`.
+    fn limit(&mut self, phase: Phase, seconds: f64) {
+        let limit = Duration::try_from_secs_f64(seconds).ok().filter(|limit| !limit.is_zero());
+        self.operation.limits.extend(limit.map(|limit| (phase, limit)));
+    }
+
     pub(super) async fn create(&mut self) -> Result<Bytes> {
         let asked: CreateRequest = self.decoded()?;
+        self.limit(Phase::Create, asked.timeout);
         let inputs = self.inputs(&asked.inputs)?.values;
         let prepared = self.operation.complete(self.name, &inputs, Occasion::Create);
         if asked.preview {
@@ -35,7 +45,9 @@ impl Exchange<'_> {
 
     pub(super) async fn update(&mut self) -> Result<Bytes> {
         let asked: UpdateRequest = self.decoded()?;
+        self.limit(Phase::Update, asked.timeout);
         let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
+        self.operation.refuse_another_scope(&stored.state)?;
         let inputs = self.inputs(&asked.inputs)?.values;
         let prepared = self.operation.complete(self.name, &inputs, Occasion::Update(&stored));
         let diff = self.operation.table.diff(&stored, &prepared)?;
@@ -77,9 +89,13 @@ impl Exchange<'_> {
 
     pub(super) async fn read(&mut self) -> Result<Bytes> {
         let asked: ReadRequest = self.decoded()?;
-        let is_import = value::read(&asked.old_outputs)?.is_empty();
+        self.limit(Phase::Read, asked.timeout);
+        // A program's `get` has no stored inputs, and may give some of the state.
+        let given = value::read(&asked.old_outputs)?;
+        let is_import = given.is_empty() || asked.old_inputs.is_none() && !is_record(&given);
         let (found, old_inputs) = if is_import {
-            (self.operation.import(&asked.id).await?, None)
+            let hints = self.to_table(&given);
+            (self.operation.import(&asked.id, hints).await?, None)
         } else {
             let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
             (self.operation.read(&stored.state).await?, stored.inputs)
@@ -118,6 +134,7 @@ impl Exchange<'_> {
 
     pub(super) async fn delete(&mut self) -> Result<Bytes> {
         let asked: DeleteRequest = self.decoded()?;
+        self.limit(Phase::Delete, asked.timeout);
         let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
         self.operation.id = Some(asked.id);
         self.operation.delete(&stored).await?;

@@ -9,8 +9,8 @@ use schema_plugin::wire::messages::{AppliedPrivate, ChangeRequest, GivenPrivate}
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Severity, Value};
 
-use super::Exchange;
 use super::messages::AppliedResponse;
+use super::{Exchange, Record, value};
 use crate::failure::Result;
 use crate::layout::{Layout, get};
 use crate::operation::{Object, WriteOutcome};
@@ -19,20 +19,19 @@ use crate::session::is_known;
 impl Exchange<'_> {
     pub(super) async fn apply(&mut self) -> Result<Bytes> {
         let ChangeRequest { prior_state, next_state, config } = self.decoded()?;
-        let stored = self
-            .values(&prior_state)?
-            .map(|prior| self.operation.current(prior, None))
-            .transpose()?;
-        let Some(mut planned) = self.values(&next_state)? else {
-            if let Some(stored) = &stored {
-                self.operation.delete(stored).await?;
-            }
-            return Ok(encoded(&AppliedResponse {
-                new_state: self.packed(None),
-                legacy_type_system: false,
-            }));
+        let prior = self.stored_record(&prior_state)?;
+        let Some(Record { values: mut planned, extras }) = self.record(&next_state)? else {
+            return self.delete(prior).await;
         };
-        let config = self.values(&config)?.unwrap_or_default();
+        let GivenPrivate { mut private } = self.decoded()?;
+        if prior.as_ref().is_some_and(|prior| prior.values == planned && prior.extras != extras) {
+            // The service knows nothing of `timeouts`.
+            let response = AppliedResponse { new_state: next_state, legacy_type_system: false };
+            return Ok(edited(&encoded(&response), &AppliedPrivate { private }));
+        }
+        self.heed_timeouts(&extras)?;
+        let stored = prior.map(|prior| self.operation.current(prior.values, None)).transpose()?;
+        let config = self.record(&config)?.unwrap_or_default().values;
         if !is_known(&config) {
             return Err("a value is still unknown".into());
         }
@@ -58,7 +57,6 @@ impl Exchange<'_> {
             }
         };
         let WriteOutcome { object: Object { state, .. }, error } = written;
-        let GivenPrivate { mut private } = self.decoded()?;
         if error.is_none() {
             private =
                 with_recollection(&private, &self.operation.table.recollection(&config, &state));
@@ -72,8 +70,18 @@ impl Exchange<'_> {
             .and_then(|new| self.operation.table.compare(&new, &prepared).ok());
         let legacy_type_system =
             diff.is_some_and(|diff| diff.changes.is_empty() && !diff.ignored.is_empty());
-        let response = AppliedResponse { new_state: self.packed(Some(&state)), legacy_type_system };
+        let new_state = self.packed(&state, &self.in_this_scope(extras));
+        let response = AppliedResponse { new_state, legacy_type_system };
         Ok(edited(&encoded(&response), &AppliedPrivate { private }))
+    }
+
+    async fn delete(&mut self, prior: Option<Record>) -> Result<Bytes> {
+        if let Some(Record { values, extras }) = prior {
+            self.heed_timeouts(&extras)?;
+            let stored = self.operation.current(values, None)?;
+            self.operation.delete(&stored).await?;
+        }
+        Ok(encoded(&AppliedResponse { new_state: value::nothing(), legacy_type_system: false }))
     }
 }
 

@@ -1,6 +1,8 @@
 //! Terraform's plugin protocol 6, which OpenTofu speaks too.
 
 mod apply;
+mod diagnostics;
+mod extras;
 mod messages;
 mod plan;
 mod schema;
@@ -10,19 +12,21 @@ mod value;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use diagnostics::Reply;
+use extras::Extras;
 use messages::{MoveRequest, OneValue};
 use schema_engine::message::{decode, encoded};
 use schema_engine::terraform::value::DynamicValue;
-use schema_plugin::codec::unary;
-use schema_plugin::upstream::SHUTDOWN;
+use schema_plugin::launch::SHUTDOWN;
+use schema_plugin::unary::{Handler, Service};
 use schema_plugin::wire::failure::ErrorField;
-use schema_plugin::wire::messages::{ConfigureRequest, Diagnostic, Subject};
+use schema_plugin::wire::messages::{ConfigureRequest, Subject};
 use schema_runtime::Map;
-use tonic::Status;
-use tonic::body::Body;
+use tokio::sync::Notify;
 
-use crate::failure::{Error, Result, apart, with_sources};
+use crate::failure::{Error, Result, apart, remarks_in};
 use crate::host::Host;
+use crate::layout::Layout;
 use crate::operation::Operation;
 
 #[derive(Clone, Copy)]
@@ -33,7 +37,9 @@ enum Call {
     ValidateSettings,
     Configure,
     Stop,
+    ShutDown,
     Resource(Step),
+    DataSource(Step),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +48,7 @@ enum Step {
     Upgrade,
     Move,
     Read,
+    Query,
     Import,
     Plan,
     Apply,
@@ -50,7 +57,7 @@ enum Step {
 impl Call {
     fn at(path: &str) -> Option<Call> {
         if path == SHUTDOWN {
-            return Some(Call::Nothing);
+            return Some(Call::ShutDown);
         }
         Some(match path.strip_prefix("/tfplugin6.Provider/")? {
             "GetProviderSchema" => Call::Schema,
@@ -65,6 +72,8 @@ impl Call {
             "ImportResourceState" => Call::Resource(Step::Import),
             "PlanResourceChange" => Call::Resource(Step::Plan),
             "ApplyResourceChange" => Call::Resource(Step::Apply),
+            "ValidateDataResourceConfig" => Call::DataSource(Step::Validate),
+            "ReadDataSource" => Call::DataSource(Step::Query),
             _ => return None,
         })
     }
@@ -76,7 +85,7 @@ impl Step {
             Step::Validate => "accept",
             Step::Upgrade => "upgrade the state of",
             Step::Move => "move state to",
-            Step::Read => "read",
+            Step::Read | Step::Query => "read",
             Step::Import => "import",
             Step::Plan => "plan",
             Step::Apply => "apply the change to",
@@ -84,52 +93,77 @@ impl Step {
     }
 }
 
-pub(crate) async fn answer(host: Arc<Host>, request: http::Request<Body>) -> http::Response<Body> {
-    let path = request.uri().path();
-    let call = Call::at(path);
-    let errors = ErrorField::of(path);
-    let Some(call) = call else { return Status::unimplemented(path).into_http() };
-    unary(request, |request| {
-        let outcome = apart(respond(host.clone(), call, request));
-        async move {
-            let (response, diagnostics) = outcome.await.flatten().unwrap_or_else(|error| {
-                (
-                    Bytes::new(),
-                    vec![
-                        Diagnostic::error("", with_sources(&error)).titled("Provider error".into()),
-                    ],
-                )
-            });
-            let diagnostics =
-                diagnostics.iter().filter_map(|diagnostic| Some(errors?.holding(diagnostic)));
-            Ok([response].into_iter().chain(diagnostics).collect::<Vec<_>>().concat().into())
-        }
-    })
-    .await
+/// The provider, as one connection sees it.
+pub(crate) struct Plugin {
+    pub(crate) host: Arc<Host>,
+    /// Is notified when the engine is done with it.
+    pub(crate) done: Arc<Notify>,
 }
 
-async fn respond(host: Arc<Host>, call: Call, request: Bytes) -> Result<(Bytes, Vec<Diagnostic>)> {
-    let settings = |config| -> Result<Map> {
-        Ok(value::read(host.settings, &host.settings_layout, &config)?.unwrap_or_default())
-    };
-    match call {
-        Call::Schema => return Ok((encoded(&schema::response(&host)), Vec::new())),
-        Call::Resource(step) => return about_resource(&host, step, request).await,
-        Call::ValidateSettings => {
-            _ = host.check_settings(settings(decode::<OneValue>(&request)?.value)?)?
-        }
-        Call::Configure => {
-            host.configure(settings(decode::<ConfigureRequest>(&request)?.config)?).await?
-        }
-        Call::Stop => host.cancel(),
-        Call::Nothing => {}
+impl Service for Plugin {
+    fn route(self: Arc<Self>, path: &str) -> Option<Handler> {
+        let call = Call::at(path)?;
+        let errors = ErrorField::of(path);
+        Some(Box::new(move |request| {
+            Box::pin(async move {
+                let reply = apart(self.respond(call, request)).await.flatten();
+                let reply =
+                    reply.unwrap_or_else(|error| Reply::failure(&error, &Layout::default()));
+                Ok(reply.into_response(errors))
+            })
+        }))
     }
-    Ok(Default::default())
 }
 
-/// One call about one resource.
+impl Plugin {
+    async fn respond(self: Arc<Self>, call: Call, request: Bytes) -> Result<Reply> {
+        let host = &self.host;
+        let layout = &host.settings_layout;
+        let settings = |config| -> Result<Map> {
+            Ok(value::read(host.settings, layout, &config)?.unwrap_or_default())
+        };
+        let mut reply = Reply::default();
+        match call {
+            Call::Schema => reply.response = encoded(&schema::response(host)),
+            Call::Resource(step) => return about_type(host, Sort::Resource, step, request).await,
+            Call::DataSource(step) => {
+                return about_type(host, Sort::DataSource, step, request).await;
+            }
+            Call::ValidateSettings => {
+                match host.check_settings(settings(decode::<OneValue>(&request)?.value)?) {
+                    Ok(warnings) => reply.warn("About the provider's settings", layout, warnings),
+                    Err(error) => reply.fail(
+                        "Cannot accept the provider's settings",
+                        layout,
+                        remarks_in(&error),
+                    ),
+                }
+            }
+            Call::Configure => {
+                let written = settings(decode::<ConfigureRequest>(&request)?.config)?;
+                if let Err(error) = host.configure(written).await {
+                    return Ok(Reply::failure(&error, layout));
+                }
+            }
+            Call::Stop => host.cancel(),
+            Call::ShutDown => self.done.notify_one(),
+            Call::Nothing => {}
+        }
+        Ok(reply)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sort {
+    Resource,
+    DataSource,
+}
+
+/// One call about one resource or data source.
 struct Exchange<'h> {
     operation: Operation<'h>,
+    sort: Sort,
+    extras: Extras,
     request: Bytes,
     /// The engine tells a provider no resource's name, so generated names start with the type's.
     stem: &'static str,
@@ -137,40 +171,53 @@ struct Exchange<'h> {
     error: Option<Error>,
 }
 
-async fn about_resource(
-    host: &Host,
-    step: Step,
-    request: Bytes,
-) -> Result<(Bytes, Vec<Diagnostic>)> {
+/// An object of the engine's, in its two parts.
+#[derive(Default)]
+struct Record {
+    values: Map,
+    /// Those that only [`Extras`] knows.
+    extras: Map,
+}
+
+async fn about_type(host: &Host, sort: Sort, step: Step, request: Bytes) -> Result<Reply> {
     let type_name = match step {
         Step::Move => decode::<MoveRequest>(&request)?.target_type,
         _ => decode::<Subject>(&request)?.type_name,
     };
-    let operation = Operation::new(host, host.served(&type_name)?);
-    let mut exchange =
-        Exchange { stem: host.short_name(operation.table.name()), operation, request, error: None };
+    let served = match sort {
+        Sort::Resource => host.served(&type_name)?,
+        Sort::DataSource => host.data_source(&type_name)?,
+    };
+    let mut exchange = Exchange {
+        operation: Operation::new(host, served),
+        sort,
+        extras: Extras::of(host, served, sort),
+        request,
+        stem: host.short_name(served.table.name()),
+        error: None,
+    };
     let outcome = match step {
-        Step::Validate => exchange.validate(),
+        Step::Validate => exchange.validate().await,
         Step::Upgrade => exchange.upgrade(),
         Step::Move => exchange.move_state(),
         Step::Read => exchange.read().await,
+        Step::Query => exchange.query().await,
         Step::Import => exchange.import().await,
         Step::Plan => exchange.plan().await,
         Step::Apply => exchange.apply().await,
     };
-    let Exchange { mut operation, error, .. } = exchange;
-    let (response, error) =
-        outcome.map_or_else(|error| (Bytes::new(), Some(error)), |response| (response, error));
-    let mut diagnostics = Vec::new();
-    // A plan gives the same warnings again.
-    for warning in operation.take_warnings().into_iter().filter(|_| step != Step::Validate) {
-        diagnostics
-            .push(Diagnostic::warning("", warning).titled(format!("About this {type_name}")));
+    let Exchange { mut operation, mut error, .. } = exchange;
+    let mut reply = Reply::default();
+    match outcome {
+        Ok(response) => reply.response = response,
+        Err(cause) => error = Some(cause),
     }
-    let title = format!("Cannot {} this {type_name}", step.verb());
-    diagnostics
-        .extend(error.map(|error| Diagnostic::error("", operation.explain(&error)).titled(title)));
-    Ok((response, diagnostics))
+    reply.warn(&format!("About this {type_name}"), &served.layout, operation.take_warnings());
+    if let Some(error) = error {
+        let title = format!("Cannot {} this {type_name}", step.verb());
+        reply.fail(&title, &served.layout, operation.errors_in(&error));
+    }
+    Ok(reply)
 }
 
 impl Exchange<'_> {
@@ -178,12 +225,33 @@ impl Exchange<'_> {
         Ok(decode(&self.request)?)
     }
 
-    fn values(&mut self, value: &Option<DynamicValue>) -> Result<Option<Map>> {
+    fn record(&mut self, value: &Option<DynamicValue>) -> Result<Option<Record>> {
         let values = value::read(self.operation.table, self.operation.layout, value)?;
-        Ok(values.map(|values| self.operation.reveal(&values)))
+        Ok(values.map(|mut values| {
+            let extras = self.extras.take_from(&mut values);
+            Record { values: self.operation.reveal(&values), extras }
+        }))
     }
 
-    fn packed(&self, state: Option<&Map>) -> Option<DynamicValue> {
-        value::write(self.operation.layout, state)
+    /// As [`Exchange::record`] for what is stored, of which the operation is told.
+    fn stored_record(&mut self, value: &Option<DynamicValue>) -> Result<Option<Record>> {
+        let record = self.record(value)?;
+        self.operation.stored_scope = record.as_ref().and_then(|it| extras::scope_in(&it.extras));
+        Ok(record)
+    }
+
+    /// Gives the calls the time limits that are in these `extras`.
+    fn heed_timeouts(&mut self, extras: &Map) -> Result<()> {
+        self.operation.limits.extend(extras::limits_in(extras)?);
+        Ok(())
+    }
+
+    /// `extras`, for an object that was just found or written.
+    fn in_this_scope(&self, extras: Map) -> Map {
+        extras::with_scope(extras, self.operation.scope_digest())
+    }
+
+    fn packed(&self, values: &Map, extras: &Map) -> Option<DynamicValue> {
+        value::write(&[(self.operation.layout, values), (&self.extras.layout, extras)])
     }
 }

@@ -13,33 +13,45 @@ use schema_runtime::create::{NamePlace, will_be_drawn};
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Prepared, Seed, Value};
 
-use super::Exchange;
+use super::{Exchange, Record, Sort, extras, value};
 use crate::failure::Result;
 use crate::layout::{Layout, Member, get};
 
 impl Exchange<'_> {
-    pub(super) fn validate(&mut self) -> Result<Bytes> {
+    /// The engine also asks this before each plan, when the provider has its settings.
+    pub(super) async fn validate(&mut self) -> Result<Bytes> {
         let ValidateRequest { config, client_capabilities, .. } = self.decoded()?;
-        let config = self.values(&config)?.unwrap_or_default();
-        self.operation.prepare(self.stem, &config, Occasion::Create, &Seed::Random)?;
+        let Record { values: config, extras } = self.record(&config)?.unwrap_or_default();
+        self.heed_timeouts(&extras)?;
+        let sample = self.operation.prepare(self.stem, &config, Occasion::Create, &Seed::Random);
+        // The plan gives the same warnings again, and knows the stored names.
+        self.operation.take_warnings();
+        let sample = sample?;
         let engine: ClientCapabilities = decode(&client_capabilities)?;
         if !engine.write_only_attributes_allowed
             && self.operation.without_write_only(config.clone()) != config
         {
             return Err("a write-only field is set, which needs OpenTofu or Terraform 1.11".into());
         }
+        if self.sort == Sort::Resource {
+            let outcome = self.operation.validate_inputs(&sample).await;
+            self.operation.take_warnings();
+            outcome?;
+        }
+        self.operation.check(&config).await?;
         Ok(Bytes::new())
     }
 
     pub(super) async fn plan(&mut self) -> Result<Bytes> {
         let ChangeRequest { prior_state, next_state, config } = self.decoded()?;
-        let prior = self.values(&prior_state)?;
-        let config = self.values(&config)?;
-        let Some(mut config) = config.filter(|_| next_state.is_some()) else {
-            return Ok(encoded(&PlanResponse {
-                planned_state: self.packed(None),
-                ..PlanResponse::default()
-            }));
+        let (prior, prior_extras) = match self.stored_record(&prior_state)? {
+            Some(Record { values, extras }) => (Some(values), extras),
+            None => (None, Map::new()),
+        };
+        let config = self.record(&config)?.filter(|_| next_state.is_some());
+        let Some(Record { values: mut config, extras }) = config else {
+            let planned_state = value::nothing();
+            return Ok(encoded(&PlanResponse { planned_state, ..PlanResponse::default() }));
         };
         // For `ignore_changes`, the engine copies stored values here, outputs too.
         self.operation.table.keep_inputs(&mut config);
@@ -58,10 +70,8 @@ impl Exchange<'_> {
                     self.prepare_for_plan(&config, Occasion::Update(&stored), prior).await?;
                 let diff = self.operation.diff(&stored, &prepared)?;
                 for change in diff.changes.iter().filter(|change| change.replaces) {
-                    let attribute_name = change.location.top_field().to_owned();
-                    response
-                        .requires_replace
-                        .push(AttributePath { steps: vec![PathStep { attribute_name }] });
+                    let steps = vec![PathStep::to_attribute(change.location.top_field())];
+                    response.requires_replace.push(AttributePath { steps });
                 }
                 response.requires_replace.dedup();
                 if diff.changes.is_empty() {
@@ -71,10 +81,15 @@ impl Exchange<'_> {
                 }
             }
         };
+        let extras = if prior.as_ref() == Some(&planned) {
+            extras::with_scope_of(extras, &prior_extras)
+        } else {
+            self.in_this_scope(extras)
+        };
         let config = self.operation.without_write_only(config);
         response.legacy_type_system =
             !is_regular(self.operation.layout, &planned, &config, &prior.unwrap_or_default());
-        response.planned_state = self.packed(Some(&planned));
+        response.planned_state = self.packed(&planned, &extras);
         Ok(edited(&encoded(&response), &CarriedPrivate { private }))
     }
 

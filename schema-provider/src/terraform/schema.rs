@@ -1,28 +1,33 @@
 //! The tables as Terraform's schema.
 
+use std::collections::BTreeMap;
+
 use schema_engine::terraform::schema::messages::Nesting;
 use schema_runtime::Resource;
 use schema_runtime::table::Type;
 use serde_json::{Value as Json, json};
 
+use super::Sort;
+use super::extras::Extras;
 use super::messages::{
     Attribute, Block, Capabilities, NestedBlock, Object, Schema, SchemaResponse,
 };
-use crate::host::Host;
-use crate::layout::{Layout, Member, description};
+use crate::host::{Host, Types};
+use crate::layout::{Layout, Member, deprecation, description};
 
 pub(super) fn response(host: &Host) -> SchemaResponse {
-    let schema = |table: &Resource<'static>, layout: &Layout| Schema {
-        version: table.version(),
-        block: Some(block(layout, description(table, ""))),
+    let by_name = |types: &Types, sort: Sort| {
+        let mut schemas = BTreeMap::new();
+        for (name, served) in types {
+            let extras = Extras::of(host, served, sort);
+            schemas.insert((*name).into(), schema(served.table, &[&served.layout, &extras.layout]));
+        }
+        schemas
     };
-    let resources = host
-        .types
-        .values()
-        .map(|served| (served.table.name().into(), schema(served.table, &served.layout)));
     SchemaResponse {
-        provider: Some(schema(host.settings, &host.settings_layout)),
-        resources: resources.collect(),
+        provider: Some(schema(host.settings, &[&host.settings_layout])),
+        resources: by_name(&host.types, Sort::Resource),
+        data_sources: by_name(&host.data_sources, Sort::DataSource),
         capabilities: Some(Capabilities {
             get_provider_schema_optional: true,
             move_resource_state: true,
@@ -30,19 +35,15 @@ pub(super) fn response(host: &Host) -> SchemaResponse {
     }
 }
 
-/// Whether it is written `name { … }`, unless it lies in an attribute. A block cannot be computed
-/// or secret as a whole.
-pub(super) fn has_block_syntax(member: &Member) -> bool {
-    let field = member.field;
-    let needs_attribute =
-        member.is_computed() || member.is_supplied || field.is_sensitive() || field.is_write_only();
-    member.inner.is_some() && !needs_attribute && !matches!(field.ty(), Type::Map(_))
+fn schema(table: &Resource<'static>, layouts: &[&Layout]) -> Schema {
+    let block = block(layouts, description(table, ""), deprecation(table, "").is_some());
+    Schema { version: table.version(), block: Some(block) }
 }
 
-fn block(layout: &Layout, description: &str) -> Block {
-    let mut result = Block { description: description.into(), ..Block::default() };
-    for member in &layout.members {
-        let Some(inner) = member.inner.as_ref().filter(|_| has_block_syntax(member)) else {
+fn block(layouts: &[&Layout], description: &str, deprecated: bool) -> Block {
+    let mut result = Block { description: description.into(), deprecated, ..Block::default() };
+    for member in layouts.iter().flat_map(|layout| &layout.members) {
+        let Some(inner) = member.inner.as_ref().filter(|_| member.has_block_syntax) else {
             result.attributes.push(attribute(member, None));
             continue;
         };
@@ -50,7 +51,7 @@ fn block(layout: &Layout, description: &str) -> Block {
         let min_items = u32::from(member.is_required());
         result.blocks.push(NestedBlock {
             name: member.name().into(),
-            block: Some(block(inner, member.description)),
+            block: Some(block(&[inner], member.description, member.deprecation.is_some())),
             nesting: nesting.into(),
             min_items,
             max_items: if nesting == Nesting::Single {
@@ -76,6 +77,7 @@ fn attribute(member: &Member, outer: Option<&Attribute>) -> Attribute {
         computed: is_output || !write_only && (member.is_computed() || member.is_supplied),
         sensitive: member.is_secret || write_only,
         write_only,
+        deprecated: member.deprecation.is_some(),
         ..Attribute::default()
     };
     match &member.inner {

@@ -1,4 +1,4 @@
-//! Upgrades, moves, refreshes and imports.
+//! Upgrades, moves, refreshes, imports and data sources.
 
 use bytes::Bytes;
 use schema_engine::message::encoded;
@@ -8,8 +8,8 @@ use schema_runtime::table::Type;
 use schema_runtime::wording::listed;
 use schema_runtime::{Map, Number, Stored, Value};
 
-use super::Exchange;
 use super::messages::{ImportRequest, ImportResponse, MoveRequest, OneValue, TypedState};
+use super::{Exchange, Record, value};
 use crate::failure::Result;
 use crate::layout::Layout;
 
@@ -39,7 +39,10 @@ impl Exchange<'_> {
         stored.schema_version = version;
         let upgraded = self.operation.upgrade(stored)?;
         let mut state = self.operation.reveal(&upgraded.state);
+        let mut extras = self.extras.take_from(&mut state);
+        extras.retain(|name, _| self.extras.layout.member(name).is_some());
         let mut misfits = Vec::new();
+        find_misfits(&self.extras.layout, &mut extras, "", &mut misfits);
         find_misfits(self.operation.layout, &mut state, "", &mut misfits);
         if !misfits.is_empty() {
             return Err(format!(
@@ -50,26 +53,43 @@ impl Exchange<'_> {
             .into());
         }
         Ok(encoded(&OneValue {
-            value: self.packed(Some(&self.operation.without_write_only(state))),
+            value: self.packed(&self.operation.without_write_only(state), &extras),
         }))
     }
 
     pub(super) async fn read(&mut self) -> Result<Bytes> {
         let TypedState { state, .. } = self.decoded()?;
-        let found = match self.values(&state)? {
-            Some(state) => self.operation.read(&state).await?,
-            None => None,
-        };
-        let response = OneValue { value: self.packed(found.as_ref().map(|found| &found.state)) };
-        Ok(edited(&encoded(&response), &self.decoded::<CarriedPrivate>()?))
+        let mut value = value::nothing();
+        if let Some(Record { values, mut extras }) = self.stored_record(&state)? {
+            self.heed_timeouts(&extras)?;
+            if self.operation.has_settings() {
+                extras = self.in_this_scope(extras);
+            }
+            if let Some(found) = self.operation.read(&values).await? {
+                value = self.packed(&found.state, &extras);
+            }
+        }
+        Ok(edited(&encoded(&OneValue { value }), &self.decoded::<CarriedPrivate>()?))
+    }
+
+    pub(super) async fn query(&mut self) -> Result<Bytes> {
+        let TypedState { state: config, .. } = self.decoded()?;
+        let Record { values, extras } = self.record(&config)?.unwrap_or_default();
+        self.heed_timeouts(&extras)?;
+        let found = self.operation.query(&values).await?;
+        Ok(encoded(&OneValue { value: self.packed(&found, &extras) }))
     }
 
     pub(super) async fn import(&mut self) -> Result<Bytes> {
         let ImportRequest { id } = self.decoded()?;
-        let found = self.operation.import(&id).await?.ok_or("there is no object with this ID")?;
+        let found = self
+            .operation
+            .import(&id, Map::new())
+            .await?
+            .ok_or("there is no object with this ID")?;
         let imported = TypedState {
             type_name: self.operation.table.name().into(),
-            state: self.packed(Some(&found.state)),
+            state: self.packed(&found.state, &self.in_this_scope(Map::new())),
         };
         Ok(encoded(&ImportResponse { resources: vec![imported] }))
     }

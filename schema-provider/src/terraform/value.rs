@@ -5,7 +5,6 @@ use schema_engine::terraform::value::{DynamicValue, members, pack, unknown, unpa
 use schema_runtime::table::Type;
 use schema_runtime::{Map, Resource, Value};
 
-use super::schema::has_block_syntax;
 use crate::failure::Result;
 use crate::layout::{Layout, get};
 
@@ -27,7 +26,7 @@ pub(super) fn read(
 }
 
 fn drop_empty_blocks(layout: &Layout, values: &mut Map) {
-    for member in layout.members.iter().filter(|member| has_block_syntax(member)) {
+    for member in layout.members.iter().filter(|member| member.has_block_syntax) {
         let (Some(inner), Some(value)) = (&member.inner, values.get_mut(member.name())) else {
             continue;
         };
@@ -38,26 +37,33 @@ fn drop_empty_blocks(layout: &Layout, values: &mut Map) {
     }
 }
 
-pub(super) fn write(layout: &Layout, state: Option<&Map>) -> Option<DynamicValue> {
-    pack(&state.map_or(Packed::Nil, |state| object(layout, state, true)))
+/// One object, with the members of each part.
+pub(super) fn write(parts: &[(&Layout, &Map)]) -> Option<DynamicValue> {
+    let all = parts.iter().flat_map(|(layout, values)| entries(layout, values, true));
+    pack(&Packed::Map(all.collect()))
 }
 
-fn object(layout: &Layout, values: &Map, allows_blocks: bool) -> Packed {
+/// The value of an object that is gone.
+pub(super) fn nothing() -> Option<DynamicValue> {
+    pack(&Packed::Nil)
+}
+
+fn entries(layout: &Layout, values: &Map, allows_blocks: bool) -> Vec<(Packed, Packed)> {
     let mut members = Vec::new();
     for member in &layout.members {
         let value = get(values, member.name());
         let ty = member.field.ty();
-        let is_block = allows_blocks && has_block_syntax(member);
+        let is_block = allows_blocks && member.has_block_syntax;
         let packed = match &member.inner {
             Some(_) if is_block && value.is_null() && !matches!(ty, Type::Block(_)) => {
                 Packed::Array(Vec::new())
             }
-            Some(inner) => typed(value, ty, &|block| object(inner, block, is_block)),
+            Some(inner) => typed(value, ty, &|block| Packed::Map(entries(inner, block, is_block))),
             None => typed(value, ty, &|_| Packed::Nil),
         };
         members.push((member.name().into(), packed));
     }
-    Packed::Map(members)
+    members
 }
 
 fn typed(value: &Value, ty: Type<'_>, block: &dyn Fn(&Map) -> Packed) -> Packed {

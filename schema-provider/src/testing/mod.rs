@@ -8,10 +8,12 @@ use schema_runtime::{Action, Desired, Document, Map, Stored, TypedResource};
 use steps::{confirm, converge, record};
 use tokio::runtime::Runtime;
 
+use crate::data_source::DataSource;
 use crate::failure::{Error, Result};
 use crate::host::Host;
 use crate::operation::Operation;
 use crate::provider::Provider;
+use crate::structs::read_struct;
 
 /// A stack with its state in memory, which takes the steps that an engine would.
 ///
@@ -77,6 +79,12 @@ impl Stack {
     /// Records the object with this ID under `name`.
     pub fn import<T: TypedResource>(&mut self, name: &str, id: &str) -> Result<()> {
         self.runtime.block_on(self.run.import(T::TABLE.name(), name, id))
+    }
+
+    /// Reads a data source. `inputs` is its struct, or its draft.
+    pub fn query<T: DataSource>(&mut self, inputs: &impl TypedResource) -> Result<T> {
+        let written = inputs.desired("")?.values;
+        read_struct(&self.runtime.block_on(self.run.query(T::TABLE.name(), &written))?)
     }
 
     /// Gives a record another name, as a `moved` block or an alias does.
@@ -149,7 +157,7 @@ impl Run {
         let served = self.host.served(type_name).or_else(|error| successors.next().ok_or(error))?;
         let mut operation = Operation::new(&self.host, served);
         let outcome = work(&mut operation, &mut self.records).await;
-        self.warnings.extend(operation.take_warnings());
+        self.warnings.extend(operation.take_warnings().into_iter().map(|warning| warning.text));
         outcome
             .map_err(|error| format!("{type_name} `{name}`: {}", operation.explain(&error)).into())
     }
@@ -206,6 +214,14 @@ impl Run {
         Ok(steps)
     }
 
+    async fn query(&mut self, type_name: &str, written: &Map) -> Result<Map> {
+        self.start().await?;
+        let mut operation = Operation::new(&self.host, self.host.data_source(type_name)?);
+        let outcome = operation.check_and_query(written).await;
+        self.warnings.extend(operation.take_warnings().into_iter().map(|warning| warning.text));
+        outcome.map_err(|error| format!("{type_name}: {}", operation.explain(&error)).into())
+    }
+
     async fn refresh(&mut self) -> Result<()> {
         self.start().await?;
         for position in (0..self.records.len()).rev() {
@@ -233,7 +249,8 @@ impl Run {
             return Err(format!("there is a record called `{name}` already").into());
         }
         self.about((type_name, name), async |operation, records| {
-            let found = operation.import(id).await?.ok_or("there is no object with this ID")?;
+            let found =
+                operation.import(id, Map::new()).await?.ok_or("there is no object with this ID")?;
             records.push(record(operation, name, found.state));
             Ok(())
         })

@@ -23,12 +23,14 @@ pub(super) async fn converge(
     let Desired { name, values, .. } = desired;
     let Some(position) = position else {
         let prepared = operation.prepare(name, values, Occasion::Create, &Seed::Random)?;
+        operation.check(values).await?;
         operation.validate(&prepared, Occasion::Create).await?;
         let written = operation.create(&prepared.inputs).await?;
         return store_new(operation, name, written, records).map(|()| Action::Create);
     };
     let stored = operation.upgrade(records[position].clone())?;
     let prepared = operation.prepare(name, values, Occasion::Update(&stored), &Seed::Random)?;
+    operation.check(values).await?;
     operation.validate(&prepared, Occasion::Update(&stored)).await?;
     let diff = operation.diff(&stored, &prepared)?;
     if diff.replaces() || records[position].tainted {

@@ -106,6 +106,7 @@ impl Exchange<'_> {
                 urn: self.urn.clone(),
                 old_outputs: past.outputs.with(&outputs)?,
                 old_inputs: past.inputs.with(&old_inputs)?,
+                ..ReadRequest::default()
             };
             let response: ReadResponse =
                 decode(&self.process.call(Call::Read, encoded(&request)).await?)?;

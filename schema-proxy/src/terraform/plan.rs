@@ -123,7 +123,5 @@ fn refused(diagnostics: Vec<Diagnostic>) -> Bytes {
 }
 
 fn top_attribute(change: &Change) -> AttributePath {
-    AttributePath {
-        steps: vec![PathStep { attribute_name: change.location.top_field().to_owned() }],
-    }
+    AttributePath { steps: vec![PathStep::to_attribute(change.location.top_field())] }
 }

@@ -12,6 +12,7 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use schema_overlay::shipped::{Content, Shipped};
+use schema_plugin::launch::listen;
 use schema_plugin::package::UPSTREAM;
 use schema_plugin::pulumi::home::{self, Installed};
 use schema_plugin::pulumi::{plugin, relay};
@@ -100,7 +101,7 @@ async fn stand_in_front(
     let connection = plugin::connect(launched.port(), watch::channel(None).1).await?;
     let environment = launched.environment.clone();
     let rules = Rules::new(session, update, connection.clone(), package, environment);
-    let (listener, own_port) = relay::listen().await.map_err(cannot(ACTION))?;
+    let (listener, own_port) = listen().await.map_err(cannot(ACTION))?;
     tokio::spawn(relay::serve(listener, connection, rules.into()));
 
     let serving = async {

@@ -1,6 +1,6 @@
 //! Gives a name to each autonamed field that the user left unset.
 
-use sha2::{Digest, Sha256};
+use hmac_sha256::Hash as Sha256;
 
 use super::vacancy::{self, Vacancy};
 use super::{NameRule, Occasion, Seed};
@@ -127,7 +127,9 @@ fn random_numbers(seed: &Seed, context: &[&str]) -> Result<impl FnMut() -> u64 +
     let mut counter = 0u64;
     Ok(move || {
         counter += 1;
-        let digest = base.clone().chain_update(counter.to_be_bytes()).finalize();
+        let mut hash = base;
+        hash.update(counter.to_be_bytes());
+        let digest = hash.finalize();
         digest[..8].iter().fold(0, |number, byte| number << 8 | u64::from(*byte))
     })
 }

@@ -17,9 +17,10 @@ pub(crate) use shape::keep_inputs;
 use crate::constraints;
 use crate::context::{Context, Settings};
 use crate::diff::Judge;
+use crate::path::{Location, field_names};
 use crate::predicate::Truth;
 use crate::prepared::Prepared;
-use crate::problem::{Code, Error, Problem};
+use crate::problem::{Code, Error, Problem, Topic};
 use crate::record::{Authorship, Desired, Stored};
 use crate::secrecy::{Secrets, conceal_sensitive};
 use crate::table::Resource;
@@ -132,10 +133,10 @@ impl Resource<'_> {
         };
         for (condition, message) in self.refusals {
             if judge.condition(condition, inputs) == Truth::Holds {
-                problems.push(Problem::error(
-                    Code::Refused,
-                    format!("the inputs are refused: {message}"),
-                ));
+                let field = condition.first().and_then(|(path, _)| field_names(path).next());
+                let place = field.map(|name| Location::default().field(name)).unwrap_or_default();
+                let message = format!("the inputs are refused: {message}");
+                problems.push(Problem::error(Code::Refused, message).about(Topic::Input(place.0)));
             }
         }
     }

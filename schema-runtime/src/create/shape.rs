@@ -1,7 +1,7 @@
 //! Holds what the user wrote against the fields and their types.
 
 use crate::path::{Hop, Location};
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, Topic};
 use crate::record::{Authorship, Desired};
 use crate::table::{Block, Presence, Resource, Type};
 use crate::value::{Map, Value, member};
@@ -131,14 +131,16 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn report(&mut self, code: Code, fault: &str, help: Option<String>) {
-        self.problems.push(
-            match self.secret_depth.filter(|depth| *depth < self.location.0.len()) {
-                Some(depth) => {
-                    let secret = Location(self.location.0[..depth].to_vec());
-                    Problem::error(code, format!("a member of the secret `{secret}` {fault}"))
-                }
-                None => Problem::error(code, format!("`{}` {fault}", self.location)).help(help),
-            },
-        );
+        let problem = match self.secret_depth.filter(|depth| *depth < self.location.0.len()) {
+            Some(depth) => {
+                let secret = self.location.first(depth);
+                Problem::error(code, format!("a member of the secret `{secret}` {fault}"))
+                    .about(Topic::Input(secret.0))
+            }
+            None => Problem::error(code, format!("`{}` {fault}", self.location))
+                .help(help)
+                .about(Topic::Input(self.location.0.clone())),
+        };
+        self.problems.push(problem);
     }
 }

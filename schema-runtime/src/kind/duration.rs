@@ -14,6 +14,11 @@ pub(super) fn canonical(text: &str) -> Option<String> {
     Some(format!("{months} {}", time.as_nanos()))
 }
 
+/// A time limit in Go's notation, which must be longer than nothing.
+pub fn time_limit(text: &str) -> Option<std::time::Duration> {
+    go(text).filter(SignedDuration::is_positive)?.try_into().ok()
+}
+
 fn iso(text: &str) -> Option<(i32, SignedDuration)> {
     let span = temporal::SpanParser::new().parse_span(text).ok()?;
     let time = span.years(0).months(0).to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;

@@ -18,6 +18,8 @@ mod yaml;
 
 pub(crate) use text::{Canonical, same_text};
 
+pub use duration::time_limit;
+
 use crate::hook::{Hook, NormaliseHook};
 use crate::source::{Source, ToSource, source};
 

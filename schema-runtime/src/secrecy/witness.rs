@@ -16,6 +16,11 @@ impl Witness {
         self.0.note_texts_in(settings);
     }
 
+    /// Learns the texts that `other` has seen.
+    pub fn hear_from(&mut self, other: &Witness) {
+        self.0.texts.extend(other.0.texts.iter().cloned());
+    }
+
     /// Learns what is secret in `values`, and gives them with no mark.
     pub fn reveal(&mut self, resource: &Resource<'_>, values: &Map) -> Map {
         let mut values = values.clone();

@@ -2,6 +2,7 @@
 
 use super::compare;
 use super::constraint::Constraint;
+use super::note::Note;
 use super::types::{Block, Field, Type};
 use super::upgrade::Upgrade;
 use crate::predicate::Tests;
@@ -35,6 +36,7 @@ pub struct Resource<'a> {
     pub(crate) recursive: &'a [(&'a str, &'a Block<'a>)],
     pub(crate) limits: &'a [(&'a str, u32)],
     pub(crate) descriptions: &'a [(&'a str, &'a str)],
+    pub(crate) notes: &'a [(&'a str, Note<'a>)],
 }
 
 /// When the create of a guarded type succeeds on an object that is there.
@@ -78,6 +80,7 @@ impl<'a> Resource<'a> {
             recursive: &[],
             limits: &[],
             descriptions: &[],
+            notes: &[],
         }
     }
 
@@ -198,6 +201,11 @@ impl<'a> Resource<'a> {
     /// For serving: what the field at each path is for. The empty path is the resource itself.
     pub const fn described(self, descriptions: &'a [(&'a str, &'a str)]) -> Self {
         Resource { descriptions, ..self }
+    }
+
+    /// For serving: what else the schema says of each path.
+    pub const fn noted(self, notes: &'a [(&'a str, Note<'a>)]) -> Self {
+        Resource { notes, ..self }
     }
 
     #[doc(hidden)]
@@ -412,6 +420,7 @@ impl<'a> ToSource<'a> for Resource<'a> {
             recursive,
             limits,
             descriptions,
+            notes,
         } = *self;
         let mut builders = Builders::default();
         builders.value("schema_version", Some(version).filter(|version| *version > 0));
@@ -440,6 +449,7 @@ impl<'a> ToSource<'a> for Resource<'a> {
         builders.rows("recursive", recursive);
         builders.slice("at_most", limits);
         builders.rows("described", descriptions);
+        builders.rows("noted", notes);
         builders.after(source!(Resource::new(name, block)))
     }
 }

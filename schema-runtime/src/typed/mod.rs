@@ -20,8 +20,8 @@ use crate::path::{Hop, Location};
 use crate::problem::{Code, Error, Problem};
 use crate::value::Value;
 
-/// A Rust type that a field's value can be read into. Implement it for an enum or a newtype of your
-/// own.
+/// A Rust type that a field's value can be read into. `schema-macros` derives it for structs and
+/// plain enums. Implement it for any other type of your own.
 ///
 /// ```
 /// use schema_runtime::Value;
@@ -67,6 +67,8 @@ pub trait View: Sized {
 pub enum Form {
     /// Text.
     String,
+    /// Text that is one of these.
+    Enum(&'static [&'static str]),
     /// A number that may have a fraction.
     Fraction,
     /// A number of any kind, or one that refuses a fraction.

@@ -1,8 +1,5 @@
 //! `hashed`: the store holds a digest. The state stays as it is, and the diff is told.
 
-use sha1::Sha1;
-use sha2::{Digest as _, Sha256};
-
 use crate::table::{Digest, Step};
 
 #[derive(Clone, Debug)]
@@ -24,8 +21,8 @@ impl Digest {
     #[doc(hidden)]
     pub fn of(self, text: &str) -> String {
         match self {
-            Digest::Sha1 => hex::encode(Sha1::digest(text)),
-            Digest::Sha256 => hex::encode(Sha256::digest(text)),
+            Digest::Sha1 => sha1_smol::Sha1::from(text).digest().to_string(),
+            Digest::Sha256 => hex::encode(hmac_sha256::Hash::hash(text.as_bytes())),
         }
     }
 }

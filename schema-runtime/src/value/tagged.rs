@@ -3,8 +3,6 @@
 //!
 //! They stay maps, so that nothing of them is lost, and compare as the engine compares them.
 
-use sha2::{Digest, Sha256};
-
 use super::Value;
 
 /// The member that holds the tag.
@@ -38,7 +36,7 @@ impl Value {
     fn content_hash(&self) -> Value {
         match (self.get("hash").as_str(), self.get("text").as_str()) {
             (Some(hash), _) if !hash.is_empty() => hash.into(),
-            (_, Some(text)) => hex::encode(Sha256::digest(text)).into(),
+            (_, Some(text)) => hex::encode(hmac_sha256::Hash::hash(text.as_bytes())).into(),
             _ => Value::Unknown,
         }
     }

@@ -8,6 +8,7 @@ mod launch;
 mod moves;
 mod names;
 mod native;
+mod postgres;
 mod rules;
 mod served;
 mod stack;

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::stack::{SETTLED, Stack, UP, urn};
 use super::under_pulumi;
-use crate::served::{files, guide, note, overlays};
-use crate::support::{Ran, eventually, proxy_program, to_group};
+use crate::served::{files, guide, note, overlays, publish};
+use crate::support::{Ran, eventually, own_platform, proxy_program, to_group};
 
 const NOTE: &str = "notes:index:Note";
 
@@ -53,6 +53,16 @@ under_pulumi! {
         symlink(Path::new(proxy_program()).with_file_name("notes-provider"), stack.path("project/bin/pulumi-resource-notes")).unwrap();
         stack.write_file("project/Pulumi.yaml", guide("yaml")[0]).plain("up --yes").succeeds();
         assert!(stack.path("project").join(stack.record("todo")["id"].as_str().unwrap()).is_file());
+    }
+
+    fn the_guides_release_is_installed() {
+        let stack = Stack::new(&[]);
+        publish(&stack.path("project"));
+        let archive = format!("dist/pulumi-resource-notes-v2.0.0-{}.tar.gz", own_platform().replace('_', "-"));
+        stack.plain(&format!("plugin install resource notes 2.0.0 --file {archive}")).succeeds();
+        stack.write(json!({"a": {"type": NOTE, "properties": {"fileName": "a.txt", "body": "b"}}}));
+        stack.configure(&[("notes:folder", stack.path("service").to_str().unwrap())]).plain(UP).succeeds();
+        assert_eq!(files(&stack.path("service")), [note("a.txt", "en", "b")]);
     }
 
     fn a_note_lives_its_whole_life() {

@@ -66,6 +66,7 @@ impl<H: Handler> Engine<H> {
         }
         self.create(&case.written).await?;
         let request = DeleteRequest {
+            timeout: 0.0,
             id: ID.into(),
             urn: self.urn("old"),
             old_outputs: record.outputs,
@@ -86,7 +87,7 @@ impl<H: Handler> Engine<H> {
         let inputs = self.check("new", &Record::default(), written).await?;
         self.call::<()>(
             Call::Create,
-            &CreateRequest { urn: self.urn("new"), inputs, preview: false },
+            &CreateRequest { timeout: 0.0, urn: self.urn("new"), inputs, preview: false },
         )
         .await?;
         Ok(self.service.last_call())
@@ -109,7 +110,15 @@ impl<H: Handler> Engine<H> {
             let DiffRequest { id, urn, old_outputs, old_inputs, inputs } = request;
             self.call::<()>(
                 Call::Update,
-                &UpdateRequest { id, urn, old_outputs, old_inputs, inputs, preview: false },
+                &UpdateRequest {
+                    timeout: 0.0,
+                    id,
+                    urn,
+                    old_outputs,
+                    old_inputs,
+                    inputs,
+                    preview: false,
+                },
             )
             .await?;
         }

@@ -159,7 +159,11 @@ fn each_crate_links_only_what_its_job_needs() {
         ("schema-overlay", "normal,no-proc-macro", &["syn", "clap"]),
         ("schema-plugin", "normal,no-proc-macro", &["rustls", "schema-overlay"]),
         ("schema-proxy", "normal,no-proc-macro", &["syn", "schema-compiler", "schema-generated"]),
-        ("schema-provider", "normal,no-proc-macro", &["syn", "schema-overlay", "schema-generated"]),
+        (
+            "schema-provider",
+            "normal,no-proc-macro",
+            &["syn", "tonic", "rcgen", "schema-overlay", "schema-generated"],
+        ),
         ("schema-probe", "normal,no-proc-macro", &["schema-compiler"]),
         (
             "schema-compiler --no-default-features",

@@ -55,7 +55,7 @@ pub(crate) fn member<'b>(
 pub(crate) fn literal(value: &Value, field: &Attribute, blocks: &Blocks) -> Result<(), Misfit> {
     typed(value, &field.shape, blocks)?;
     let values = &field.facts.values;
-    let is_listed = values.is_empty() || values.contains(&value.to_json());
+    let is_listed = values.is_empty() || is_among(value, values);
     if !is_listed && (field.facts.sensitive || field.facts.write_only) {
         return require(false, "the value is none of those that the schema lists");
     }
@@ -63,6 +63,16 @@ pub(crate) fn literal(value: &Value, field: &Attribute, blocks: &Blocks) -> Resu
         Ok(())
     } else {
         Err(misfit(format!("the value is none of {}", values.join(", "))))
+    }
+}
+
+/// The `values` of a collection are those of its elements.
+fn is_among(value: &Value, values: &[String]) -> bool {
+    match value {
+        _ if values.contains(&value.to_json()) => true,
+        Value::List(items) => items.iter().all(|item| is_among(item, values)),
+        Value::Map(entries) => entries.values().all(|entry| is_among(entry, values)),
+        _ => false,
     }
 }
 

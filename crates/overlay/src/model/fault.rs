@@ -15,8 +15,6 @@ pub enum SchemaFault {
     UnknownBlock(String),
     #[error("`{0}` is both an attribute and a block")]
     NamedTwice(String),
-    #[error("`{0}` holds a block, which a setting cannot")]
-    BlockInSetting(String),
     #[error("it has no type")]
     Untyped,
     #[error(transparent)]

@@ -50,12 +50,38 @@ pub struct ResourceSchema {
     pub aliases: Vec<String>,
     pub description: Option<Box<str>>,
     pub deprecated: bool,
+    /// Why it is deprecated, if the schema says.
+    pub deprecation: Option<Box<str>>,
+    /// The time limits of a served type's calls, by the name of each.
+    pub timeouts: BTreeMap<String, String>,
+    /// The form of the ID that import takes, where that is not the identity's.
+    pub import_id: Option<Box<str>>,
 }
 
 impl ResourceSchema {
     pub fn new(version: u64, block: BlockId) -> Self {
-        let [identity, aliases] = Default::default();
-        ResourceSchema { version, block, identity, aliases, description: None, deprecated: false }
+        ResourceSchema {
+            version,
+            block,
+            identity: Vec::new(),
+            aliases: Vec::new(),
+            description: None,
+            deprecated: false,
+            deprecation: None,
+            timeouts: BTreeMap::new(),
+            import_id: None,
+        }
+    }
+}
+
+impl Release {
+    /// The settings as fields, unless only their names are known.
+    pub fn settings_block(&self) -> Option<BlockId> {
+        self.surface.as_ref().map(|surface| surface.configuration).or(self.typed_settings)
+    }
+
+    pub fn data_sources(&self) -> impl Iterator<Item = (&String, &ResourceSchema)> {
+        self.surface.iter().flat_map(|surface| &surface.data_sources)
     }
 }
 
@@ -117,8 +143,14 @@ pub struct Facts {
     pub constant: bool,
     /// The members of an enum, as JSON.
     pub values: Vec<String>,
-    /// Only a snapshot that is written by hand has one.
+    /// Only a snapshot that is written by hand has this, and those below.
     pub description: Option<Box<str>>,
+    /// Why it is deprecated.
+    pub deprecation: Option<Box<str>>,
+    /// The variables on which a setting falls back.
+    pub environment: Box<[String]>,
+    /// Every object has a value here.
+    pub always_set: bool,
 }
 
 impl Attribute {

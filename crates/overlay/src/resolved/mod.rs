@@ -25,6 +25,8 @@ pub struct Resolved<'a> {
     pub table: &'a Provider<'a>,
     /// In the order of the table's.
     pub resources: Vec<ResolvedResource<'a>>,
+    /// Whether its settings and data sources get structs.
+    pub has_structs: bool,
 }
 
 pub struct ResolvedResource<'a> {

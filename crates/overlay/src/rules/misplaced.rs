@@ -88,6 +88,7 @@ pub fn describe(place: &str) -> Option<String> {
         "section" => IN_A_SECTION,
         "place" => "under `[place]`",
         "account" => "under `[place]`, in `account`",
+        "publish" => "under `[publish]`",
         "probe" => "under `[probe]`",
         "reply" => "in one of the probe's `replies`",
         "form" => "in one of the probe's `forms`",

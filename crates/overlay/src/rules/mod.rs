@@ -15,6 +15,7 @@ mod other_secrets;
 mod place;
 mod previous_types;
 mod probed;
+mod publish;
 mod refuse;
 mod scope;
 mod sections;
@@ -190,6 +191,7 @@ pub fn vocabulary() -> Vec<Vocabulary> {
     all.push(Vocabulary::Keys("testTable", condition::TEST_KEYS.to_vec()));
     all.push(Vocabulary::Keys("place", place::KEYS.to_vec()));
     all.push(Vocabulary::Keys("account", place::ACCOUNT_KEYS.to_vec()));
+    all.push(Vocabulary::Keys("publish", publish::keys()));
     all.push(Vocabulary::Keys("probe", setup::KEYS.to_vec()));
     all.push(Vocabulary::Keys("form", setup::FORM_KEYS.to_vec()));
     all.push(Vocabulary::Keys("reply", setup::REPLY_KEYS.to_vec()));
@@ -215,7 +217,8 @@ pub(crate) fn resolve<'a>(
     is_chosen: Choice<'_>,
     sink: &mut Diagnostics,
 ) -> Resolved<'a> {
-    let Sections { sections, serve, strays, place, scope } = sections::read(folder, arena, sink);
+    let Sections { sections, serve, published, has_structs, strays, place, scope } =
+        sections::read(folder, arena, sink);
     let mut sections_of: HashMap<&str, Vec<&Section<'a>>> = HashMap::default();
     for section in &sections {
         for name in &section.resources {
@@ -233,6 +236,7 @@ pub(crate) fn resolve<'a>(
             Subject { name, schema, blocks: &folder.blocks, sections, probed, successors };
         let mut outcome = Outcome { resource: ResolvedResource::new(name), implied: Vec::new() };
         outcome.resource.table = outcome.resource.table.schema_version(schema.version);
+        outcome.resource.has_structs = has_structs;
         for rule in RULES {
             (rule.resolve)(&mut checker, &subject, &mut outcome);
         }
@@ -247,7 +251,7 @@ pub(crate) fn resolve<'a>(
     {
         checker.coverage.report(&checker.drafts, sink);
     }
-    let settings = serve.map(|key| serve::resolve(folder, arena, &key, &mut resources, sink));
+    let served = serve.map(|key| serve::resolve(folder, arena, &key, &mut resources, sink));
     if sink.error_count() + sink.warning_count() > 0 {
         folder.mask_literals();
         misplaced::advise(folder, &strays, sink);
@@ -257,7 +261,10 @@ pub(crate) fn resolve<'a>(
     let name = &folder.header.name.value;
     let release = folder.header.release.value.as_str();
     let place = place::resolve(arena, place, scope, &tables);
-    let table = Provider::new(name, release, arena.alloc_slice_copy(&tables)).placed_by(place);
-    let table = settings.map_or(table, |settings| table.served_with(settings));
-    Resolved { folder, table: arena.alloc(table), resources }
+    let mut table = Provider::new(name, release, arena.alloc_slice_copy(&tables));
+    table = table.placed_by(place).published(published);
+    if let Some(served) = served {
+        table = table.served_with(served.settings).reading(served.data_sources);
+    }
+    Resolved { folder, table: arena.alloc(table), resources, has_structs }
 }

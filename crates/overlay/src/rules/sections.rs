@@ -9,7 +9,8 @@ use schema_engine::pulumi::bridge::{Mapping, is_token};
 use schema_runtime::table::Place;
 
 use super::misplaced::Strays;
-use super::{RULES, Section, SectionRules, names_in, place, scope, section_keys, serve};
+use super::publish::{self, Published};
+use super::{RULES, Section, SectionRules, names_in, place, scope, section_keys, serve, structs};
 use crate::check::rank::Heading;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help, listed};
 use crate::folder::{Folder, Footing, PROVIDER_FILE};
@@ -27,6 +28,9 @@ pub(super) struct Sections<'a> {
     pub(super) sections: Vec<Section<'a>>,
     /// The place that asks for serving.
     pub(super) serve: Option<Span>,
+    pub(super) published: Published<'a>,
+    /// Whether the provider's own file asks for structs.
+    pub(super) has_structs: bool,
     pub(super) strays: Strays,
     pub(super) place: Option<Place<'a>>,
     /// The settings of the provider's own scope.
@@ -41,6 +45,8 @@ pub(super) fn read<'a>(
     let release = folder.has_schema().then(|| folder.current());
     let mut sections = Vec::new();
     let mut serve = None;
+    let mut published: Published<'a> = &[];
+    let mut has_structs = false;
     let keys = section_keys();
     let mut strays = Strays::default();
     let mut place = None;
@@ -71,6 +77,8 @@ pub(super) fn read<'a>(
             place = place::read(&mut reader, &root, place);
             Setup::of(&root, reader.sink);
             serve = serve.or(serve::read(&mut reader, &root));
+            published = publish::read(&mut reader, &root).unwrap_or(published);
+            has_structs = structs::of_provider(&mut reader, &root).unwrap_or(has_structs);
         } else {
             refuse_provider_keys(&root, reader.sink);
         }
@@ -94,7 +102,7 @@ pub(super) fn read<'a>(
         }
     }
     sections.sort_by_key(|section| Reverse(section.heading.rank));
-    Sections { sections, serve, strays, place, scope: own_scope }
+    Sections { sections, serve, published, has_structs, strays, place, scope: own_scope }
 }
 
 fn has_match(release: &Release, heading: &str) -> bool {

@@ -21,6 +21,11 @@ const KEY: &str = "structs";
 
 pub(super) type WantsStructs = Option<Located<bool>>;
 
+/// The key at the top of a provider's own file, which speaks for all that has none of its own.
+pub(super) fn of_provider(reader: &mut Reader<'_, '_>, root: &Node<'_>) -> Option<bool> {
+    reader.optional(root, KEY, |_, node| node.flag())
+}
+
 fn read<'a>(reader: &mut Reader<'_, 'a>, node: &Node<'_>, section: &mut Section<'a>) {
     section.written.structs = reader.optional(node, KEY, |_, node| Ok(node.locate(node.flag()?)));
 }

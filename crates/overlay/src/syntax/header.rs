@@ -9,8 +9,18 @@ use crate::source::{Located, Source};
 
 #[doc(hidden)]
 pub const PROVIDER_FILE: &str = "provider.toml";
-pub(crate) const FILE_KEYS: &[&str] =
-    &["format", "name", "place", "probe", "release", "resources", "scope", "serve"];
+pub(crate) const FILE_KEYS: &[&str] = &[
+    "format",
+    "name",
+    "place",
+    "probe",
+    "publish",
+    "release",
+    "resources",
+    "scope",
+    "serve",
+    "structs",
+];
 const FORMAT: u32 = 1;
 
 #[doc(hidden)]

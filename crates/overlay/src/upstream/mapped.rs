@@ -11,15 +11,7 @@ pub(crate) fn read(mapping: &Mapping, blocks: &mut Blocks) -> Release {
     let mut resources = BTreeMap::new();
     for each in mapping.types() {
         let block = block(each.fields(), blocks);
-        let schema = ResourceSchema {
-            version: 0,
-            block,
-            identity: Vec::new(),
-            aliases: Vec::new(),
-            description: None,
-            deprecated: false,
-        };
-        resources.insert(each.name.clone(), schema);
+        resources.insert(each.name.clone(), ResourceSchema::new(0, block));
     }
     let settings = mapping.settings.0.iter().map(|setting| setting.terraform.clone()).collect();
     Release {

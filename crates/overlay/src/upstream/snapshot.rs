@@ -18,7 +18,7 @@ use crate::naming::name_blocks;
 
 pub(super) const FORMAT_KEY: &str = "snapshot_format";
 /// Format 2 added `aliases` and `constant`, and format 3 `description` and typed settings. Format 4
-/// added `configuration`, `data_sources`, `syntax` and `deprecated`.
+/// added `configuration`, `data_sources`, `syntax`, `deprecated`, and more keys for serving.
 const FORMAT: u64 = 4;
 /// For a release of which those four are not known.
 const FORMAT_WITHOUT_SURFACE: u64 = 3;
@@ -34,7 +34,10 @@ struct Snapshot {
     only: Vec<String>,
     /// Names, or rows as those of `fields`.
     settings: Option<Box<RawValue>>,
-    /// In the place of `settings`, for a provider that is not served.
+    /// The blocks in `settings`.
+    #[serde(default)]
+    blocks: BTreeMap<String, Rows>,
+    /// In the place of those two, as `import` writes them.
     configuration: Option<Resource>,
     #[serde(default)]
     data_sources: BTreeMap<String, Resource>,
@@ -46,11 +49,16 @@ type Rows = BTreeMap<String, Row>;
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Resource {
+    #[serde(default)]
     version: u64,
     #[serde(default)]
     description: Option<Box<str>>,
     #[serde(default)]
-    deprecated: bool,
+    deprecated: Deprecated,
+    #[serde(default)]
+    timeouts: BTreeMap<String, String>,
+    #[serde(default)]
+    import_id: Option<Box<str>>,
     #[serde(default)]
     identity: Vec<String>,
     #[serde(default)]
@@ -79,8 +87,12 @@ struct Row {
     max_items: Option<u32>,
     #[serde(default, skip_serializing_if = "is_block_syntax")]
     syntax: Syntax,
+    #[serde(default, skip_serializing_if = "Deprecated::is_off")]
+    deprecated: Deprecated,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    deprecated: bool,
+    always_set: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    environment: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     default: Option<Box<RawValue>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -89,6 +101,33 @@ struct Row {
     values: Vec<Box<RawValue>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     description: Option<Box<str>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected `true`, `false` or a message")]
+enum Deprecated {
+    Flag(bool),
+    Message(Box<str>),
+}
+
+impl Default for Deprecated {
+    fn default() -> Self {
+        Deprecated::Flag(false)
+    }
+}
+
+impl Deprecated {
+    fn new(is_deprecated: bool, message: &Option<Box<str>>) -> Self {
+        message.clone().map_or(Deprecated::Flag(is_deprecated), Deprecated::Message)
+    }
+
+    fn is_off(&self) -> bool {
+        matches!(self, Deprecated::Flag(false))
+    }
+
+    fn message(&self) -> Option<Box<str>> {
+        if let Deprecated::Message(message) = self { Some(message.clone()) } else { None }
+    }
 }
 
 fn is_block_syntax(syntax: &Syntax) -> bool {
@@ -100,8 +139,8 @@ pub(super) fn read(
     format: &RawValue,
     blocks: &mut Blocks,
 ) -> Result<Release, Diagnostic> {
-    match format.get().parse::<u64>() {
-        Ok(1..=FORMAT) => {}
+    let format = match format.get().parse::<u64>() {
+        Ok(known @ 1..=FORMAT) => known,
         Ok(newer) if newer > FORMAT => {
             let message = format!(
                 "it has snapshot format {newer}, and this schema-compiler reads up to {FORMAT}"
@@ -111,30 +150,31 @@ pub(super) fn read(
             );
         }
         _ => return Err(invalid(format!("its `{FORMAT_KEY}` is no format's number"))),
-    }
-    let Snapshot {
-        engine, provider, only, settings, configuration, data_sources, resources, ..
-    } = deserialize(text)?;
-    let resources = read_resources(resources, blocks)?;
-    let mut surface = None;
-    let (settings, typed_settings) = match (settings, configuration) {
-        (Some(settings), None) if data_sources.is_empty() => {
-            read_settings(settings.get(), blocks).map_err(invalid_settings)?
-        }
-        (None, Some(configuration)) => {
-            let configuration = link(&configuration, blocks).map_err(invalid_settings)?;
-            surface = Some(Surface {
-                configuration,
-                data_sources: read_resources(data_sources, blocks)?,
-            });
-            (blocks.fields(configuration).iter().map(|field| field.name.clone()).collect(), None)
-        }
-        _ => {
-            return Err(invalid(
-                "it needs either `settings`, or `configuration` with its `data_sources`",
-            ));
-        }
     };
+    let snapshot: Snapshot = deserialize(text)?;
+    let resources = read_resources(snapshot.resources, blocks)?;
+    let data_sources = read_resources(snapshot.data_sources, blocks)?;
+    let has_surface = format >= FORMAT
+        || snapshot.configuration.is_some()
+        || !data_sources.is_empty()
+        || !snapshot.blocks.is_empty();
+    let (settings, mut typed_settings) = match (snapshot.settings, snapshot.configuration) {
+        (Some(settings), None) => read_settings(settings.get(), snapshot.blocks, blocks),
+        (None, Some(configuration)) if snapshot.blocks.is_empty() => {
+            link_settings(&configuration, blocks)
+        }
+        _ => return Err(invalid("it needs either `settings` or `configuration`")),
+    }
+    .map_err(invalid_settings)?;
+    let mut surface = None;
+    if has_surface {
+        let as_text = |name: &String| Attribute::new(name, Shape::String, Presence::Optional);
+        let configuration = typed_settings
+            .take()
+            .unwrap_or_else(|| blocks.add(settings.iter().map(as_text).collect()));
+        surface = Some(Surface { configuration, data_sources });
+    }
+    let Snapshot { engine, provider, only, .. } = snapshot;
     Ok(Release { engine, provider, only, settings, typed_settings, resources, surface })
 }
 
@@ -145,11 +185,18 @@ fn read_resources(
     let mut all = BTreeMap::new();
     for (name, resource) in listed {
         let block = link(&resource, blocks).map_err(|cause| invalid_resource(&name, cause))?;
-        let Resource { version, identity, aliases, description, deprecated, .. } = resource;
-        all.insert(
-            name,
-            ResourceSchema { version, block, identity, aliases, description, deprecated },
-        );
+        let schema = ResourceSchema {
+            version: resource.version,
+            block,
+            identity: resource.identity,
+            aliases: resource.aliases,
+            description: resource.description,
+            deprecated: !resource.deprecated.is_off(),
+            deprecation: resource.deprecated.message(),
+            timeouts: resource.timeouts,
+            import_id: resource.import_id,
+        };
+        all.insert(name, schema);
     }
     Ok(all)
 }
@@ -158,23 +205,27 @@ fn link(resource: &Resource, blocks: &mut Blocks) -> Result<BlockId, SchemaFault
     Linker::new(blocks).link(None, |linker| fields(resource, &resource.fields, linker))
 }
 
+/// The names of the settings, and their block if they have types.
+type Settings = (Vec<String>, Option<BlockId>);
+
 fn read_settings(
     text: &str,
+    inner: BTreeMap<String, Rows>,
     blocks: &mut Blocks,
-) -> Result<(Vec<String>, Option<BlockId>), SchemaFault> {
+) -> Result<Settings, SchemaFault> {
     let cause = |(path, error)| SchemaFault::Json(path, error);
     if !text.starts_with('{') {
         let mut names: Vec<String> = schema_engine::json::deserialize(text).map_err(cause)?;
         names.sort();
+        names.dedup();
         return Ok((names, None));
     }
-    let rows: Rows = schema_engine::json::deserialize(text).map_err(cause)?;
-    let no_blocks = Resource::default();
-    if let Some((name, _)) = rows.iter().find(|(_, row)| !row.r#type.blocks().is_empty()) {
-        return Err(SchemaFault::BlockInSetting(name.clone()));
-    }
-    let block = Linker::new(blocks).link(None, |linker| fields(&no_blocks, &rows, linker))?;
-    Ok((rows.into_keys().collect(), Some(block)))
+    let fields: Rows = schema_engine::json::deserialize(text).map_err(cause)?;
+    link_settings(&Resource { fields, blocks: inner, ..Resource::default() }, blocks)
+}
+
+fn link_settings(settings: &Resource, blocks: &mut Blocks) -> Result<Settings, SchemaFault> {
+    Ok((settings.fields.keys().cloned().collect(), Some(link(settings, blocks)?)))
 }
 
 fn fields<'r>(
@@ -198,7 +249,7 @@ fn fields<'r>(
             always_present,
             max_items,
             syntax,
-            deprecated,
+            always_set,
             constant,
             ..
         } = *row;
@@ -217,11 +268,14 @@ fn fields<'r>(
             always_present,
             max_items,
             syntax,
-            deprecated,
+            deprecated: !row.deprecated.is_off(),
             default,
             constant,
             values,
             description,
+            deprecation: row.deprecated.message(),
+            environment: row.environment.clone().into(),
+            always_set,
         };
         Ok(Attribute { facts, ..Attribute::new(name, shape, row.presence) })
     };
@@ -290,7 +344,10 @@ fn write_resource(depth: usize, resource: &ResourceSchema, blocks: &Blocks) -> S
         named.iter().map(|(block, name)| (name.as_str(), rows(depth + 2, *block))).collect();
     let mut members = vec![("version", json(&resource.version))];
     members.extend(resource.description.as_ref().map(|text| ("description", json(text))));
-    members.extend(resource.deprecated.then(|| ("deprecated", json(&true))));
+    let deprecated = Deprecated::new(resource.deprecated, &resource.deprecation);
+    members.extend(resource.deprecated.then(|| ("deprecated", json(&deprecated))));
+    members.extend((!resource.timeouts.is_empty()).then(|| ("timeouts", json(&resource.timeouts))));
+    members.extend(resource.import_id.as_ref().map(|text| ("import_id", json(text))));
     members.extend((!resource.identity.is_empty()).then(|| ("identity", json(&resource.identity))));
     members.extend((!resource.aliases.is_empty()).then(|| ("aliases", json(&resource.aliases))));
     members.push(("fields", rows(depth + 1, resource.block)));
@@ -308,6 +365,7 @@ fn row(field: &Attribute, r#type: Shape<String>) -> Row {
         max_items,
         syntax,
         deprecated,
+        always_set,
         constant,
         ..
     } = field.facts;
@@ -325,7 +383,9 @@ fn row(field: &Attribute, r#type: Shape<String>) -> Row {
         always_present,
         max_items,
         syntax,
-        deprecated,
+        deprecated: Deprecated::new(deprecated, &field.facts.deprecation),
+        always_set,
+        environment: field.facts.environment.to_vec(),
         default,
         constant,
         values,

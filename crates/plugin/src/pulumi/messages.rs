@@ -234,6 +234,9 @@ pub struct CreateRequest {
     pub inputs: Option<Bytes>,
     #[prost(bool, tag = "4")]
     pub preview: bool,
+    /// In seconds, or 0 for none.
+    #[prost(double, tag = "3")]
+    pub timeout: f64,
 }
 
 #[derive(Message)]
@@ -254,6 +257,9 @@ pub struct ReadRequest {
     pub old_outputs: Option<Bytes>,
     #[prost(bytes = "bytes", optional, tag = "4")]
     pub old_inputs: Option<Bytes>,
+    /// In seconds, or 0 for none.
+    #[prost(double, tag = "10")]
+    pub timeout: f64,
 }
 
 #[derive(Message)]
@@ -281,6 +287,9 @@ pub struct UpdateRequest {
     pub preview: bool,
     #[prost(bytes = "bytes", optional, tag = "8")]
     pub old_inputs: Option<Bytes>,
+    /// In seconds, or 0 for none.
+    #[prost(double, tag = "5")]
+    pub timeout: f64,
 }
 
 #[derive(Message)]
@@ -299,4 +308,7 @@ pub struct DeleteRequest {
     pub old_outputs: Option<Bytes>,
     #[prost(bytes = "bytes", optional, tag = "5")]
     pub old_inputs: Option<Bytes>,
+    /// In seconds, or 0 for none.
+    #[prost(double, tag = "4")]
+    pub timeout: f64,
 }

@@ -3,9 +3,12 @@
 pub mod engine;
 pub mod home;
 pub mod messages;
+#[cfg(feature = "client")]
 pub mod monitor;
 pub mod peers;
+#[cfg(feature = "client")]
 pub mod plugin;
+#[cfg(feature = "client")]
 pub mod relay;
 
 /// The calls that a handler may read or edit.

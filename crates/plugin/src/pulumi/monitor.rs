@@ -10,23 +10,22 @@ use std::sync::{Arc, Mutex};
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
 use prost::Message;
-use schema_engine::message::{decode, malformed};
+use schema_engine::message::decode;
 use schema_runtime::document::pulumi::Urn;
 use tokio::sync::watch;
 use tonic::Status;
 use tonic::body::Body;
 use tonic::transport::server::TcpIncoming;
 
-use super::relay::listen;
 use crate::connection::Connection;
+use crate::launch::listen;
 use crate::locked;
+use crate::unary::{framed, unframed};
 use crate::wire::{Fault, edited};
 
 const RUN: &str = "/pulumirpc.LanguageRuntime/Run";
 const REGISTER: &str = "/pulumirpc.ResourceMonitor/RegisterResource";
 const STACK_TYPE: &str = "pulumi:pulumi:Stack";
-/// A message's frame starts with a byte that says whether it is compressed, and its length.
-const FRAME_HEAD: usize = 5;
 
 #[derive(Message)]
 struct RunRequest {
@@ -155,12 +154,7 @@ async fn with_edit<F: Future<Output = Result<Bytes, Fault>>>(
 ) -> Result<http::Request<Body>, Fault> {
     let (mut head, body) = request.into_parts();
     let frame = body.collect().await.map_err(Fault::Provider)?.to_bytes();
-    if frame.len() < FRAME_HEAD || frame[0] != 0 {
-        return Err(malformed("it is compressed, or cut short").into());
-    }
-    let message = edit(frame.slice(FRAME_HEAD..)).await?;
-    let length = u32::try_from(message.len()).map_err(malformed)?;
-    let frame = [&[0][..], &length.to_be_bytes(), &message].concat();
+    let frame = framed(&edit(unframed(frame)?).await?)?;
     head.headers.remove(http::header::CONTENT_LENGTH);
-    Ok(http::Request::from_parts(head, Body::new(Full::new(Bytes::from(frame)))))
+    Ok(http::Request::from_parts(head, Body::new(Full::new(frame))))
 }

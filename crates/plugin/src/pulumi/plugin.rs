@@ -14,15 +14,16 @@ use tokio::process::ChildStdout;
 use tokio::sync::watch;
 use tonic::transport::server::TcpIncoming;
 
+use super::Call;
 use super::messages::{
     GetMappingRequest, GetMappingResponse, GetSchemaRequest, GetSchemaResponse, Parameter,
     ParameterizeRequest,
 };
-use super::{Call, relay};
 use crate::codec::Raw;
 use crate::connection::{Connection, Ending};
 use crate::error::{HandshakeFault, StartError, cannot};
 use crate::folder::private_folder;
+use crate::launch::listen;
 use crate::supervised::{Reach, Supervised};
 use crate::wire::Fault;
 
@@ -104,7 +105,7 @@ async fn start_alone(
     program: &Path,
     parameter: Option<Parameter>,
 ) -> Result<(Connection, (Supervised, TempDir)), StartError> {
-    let (listener, engine_port) = relay::listen().await.map_err(cannot("listen on loopback"))?;
+    let (listener, engine_port) = listen().await.map_err(cannot("listen on loopback"))?;
     tokio::spawn(be_deaf_engine(listener));
     let scratch = private_folder().map_err(cannot("make a folder for the plugin"))?;
     let mut command = Command::new(program);

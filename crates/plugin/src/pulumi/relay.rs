@@ -27,13 +27,6 @@ pub trait Handler: Send + Sync + 'static {
     fn insists_on(&self, call: Call) -> impl Future<Output = bool> + Send;
 }
 
-/// A port that only this machine can reach.
-pub async fn listen() -> std::io::Result<(TcpListener, u16)> {
-    let listener = TcpListener::bind("127.0.0.1:0").await?;
-    let port = listener.local_addr()?.port();
-    Ok((listener, port))
-}
-
 pub async fn serve(listener: TcpListener, plugin: Connection, handler: Arc<impl Handler>) {
     let service = tower::service_fn(move |request| {
         let plugin = plugin.clone();

@@ -17,9 +17,10 @@ use tokio::sync::{Notify, watch};
 use crate::child::Child;
 use crate::error::{StartError, cannot};
 use crate::folder::private_folder;
+use crate::launch::{SHUTDOWN, is_started_by_terraform};
 use crate::package;
 use crate::tls::Identity;
-use crate::upstream::{SHUTDOWN, Upstream};
+use crate::upstream::Upstream;
 use crate::wire::{Call, Fault};
 
 const ORPHAN_CHECK: Duration = Duration::from_millis(500);
@@ -43,16 +44,12 @@ pub struct Started {
     pub version: Option<schema_engine::Version>,
 }
 
-pub fn is_started_by_engine() -> bool {
-    std::env::var_os(crate::child::MAGIC_COOKIE).is_some()
-}
-
 /// Serves the engine that has started this process, until that is done with it.
 pub fn run<H: Handler>(
     provider: &str,
     handler: impl FnOnce(Started) -> H,
 ) -> Result<(), StartError> {
-    if !is_started_by_engine() {
+    if !is_started_by_terraform() {
         return Err(StartError::NoEngine(provider.to_owned()));
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();

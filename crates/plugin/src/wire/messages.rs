@@ -55,6 +55,16 @@ pub struct PathStep {
     /// Empty in a step to an element.
     #[prost(string, tag = "1")]
     pub attribute_name: String,
+    #[prost(string, optional, tag = "2")]
+    pub key: Option<String>,
+    #[prost(uint64, optional, tag = "3")]
+    pub index: Option<u64>,
+}
+
+impl PathStep {
+    pub fn to_attribute(name: &str) -> PathStep {
+        PathStep { attribute_name: name.to_owned(), ..PathStep::default() }
+    }
 }
 
 /// What every request about a resource starts with.

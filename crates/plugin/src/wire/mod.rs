@@ -11,7 +11,6 @@ use bytes::{Buf, Bytes};
 use prost::Message;
 use schema_engine::message::{Malformed, malformed};
 use schema_engine::terraform::Protocol;
-use tonic::Status;
 
 /// The calls that rules take part in. Their messages have the same fields in both protocols.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,8 +62,9 @@ impl Call {
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     /// The provider has answered with this, which the engine gets as it is.
+    #[cfg(feature = "client")]
     #[error("the provider answers: {}", .0.message())]
-    Provider(Status),
+    Provider(tonic::Status),
     /// The provider is gone, or a message makes no sense.
     #[error("{0}")]
     Proxy(String),

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use authority::{AnyError, Authority};
 use schema_overlay::probed::setup::{Reply, Setup};
-use schema_plugin::child::MAGIC_COOKIE;
 use schema_plugin::error::cannot;
+use schema_plugin::launch::MAGIC_COOKIE;
 use stub::{Addresses, Listeners};
 use tokio::net::TcpSocket;
 use tokio::runtime::Runtime;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use schema_plugin::launch::listen;
 use schema_plugin::pulumi::home::{self, Installed};
 use schema_plugin::pulumi::{plugin, relay};
 use schema_plugin::supervised::exit_code;
@@ -108,7 +109,7 @@ async fn serve(launcher: &mut BufReader<UnixStream>, session: Arc<Session>) -> R
     let update = Update { process: engine_process, address: engine_address };
     let package = Package { name, version, program, parameter: None };
     let rules = Rules::new(session, update, connection.clone(), package, environment);
-    let (listener, own_port) = relay::listen().await.map_err(cannot(ACTION))?;
+    let (listener, own_port) = listen().await.map_err(cannot(ACTION))?;
     launcher.write_all(format!("{own_port}\n").as_bytes()).await.map_err(cannot(ACTION))?;
 
     // The engine's connection outlives the listener, so each later call learns what became of the

@@ -39,6 +39,7 @@ impl Place {
                 .add_rust_type(field.ty)
                 .fail();
         }
+        self.check_variants(field.name, form);
         if matches!(field.presence, Presence::Optional | Presence::Computed)
             && !can_be_unset(form, field)
         {
@@ -116,17 +117,7 @@ impl Place {
     const fn is_sensitive(&self, field: &Field<'_>) -> bool {
         let mut others = self.resource.other_secrets;
         while let [path, rest @ ..] = others {
-            if let Some((outer, name)) =
-                path.split_at_checked(path.len().saturating_sub(field.name.len()))
-                && compare(name, field.name).is_eq()
-                && (if let Some((block, _)) = outer.split_at_checked(outer.len().saturating_sub(1))
-                {
-                    compare(block, self.path).is_eq()
-                } else {
-                    false
-                })
-                && matches!(outer.as_bytes(), [] | [.., b'.'])
-            {
+            if self.is_path_of(path, field.name) {
                 return true;
             }
             others = rest;
@@ -139,7 +130,8 @@ impl Place {
             (Form::Optional(inner) | Form::MaybeUnknown(inner) | Form::Secret(inner), _) => {
                 self.fits(*inner, ty)
             }
-            (Form::Any, _) | (Form::String, Type::String) | (Form::Bool, Type::Bool) => true,
+            (Form::Any, _) | (Form::Bool, Type::Bool) => true,
+            (Form::String | Form::Enum(_), Type::String) => true,
             (Form::Number, Type::Number | Type::Integer) | (Form::Fraction, Type::Number) => true,
             (Form::List(inner), Type::List(element) | Type::Set(element))
             | (Form::Set(inner), Type::Set(element))

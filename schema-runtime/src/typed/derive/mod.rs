@@ -4,12 +4,14 @@
 //! table and panics, at compile time, with a message that is built here.
 
 mod check;
+mod enums;
 mod message;
 
 use super::{Mismatch, View};
 use crate::path::Hop;
 use crate::table::{Block, Field, Resource};
 use crate::value::{Map, Value};
+use crate::wording::listed;
 
 /// The block that a struct is a view of.
 #[derive(Debug)]
@@ -113,6 +115,13 @@ impl Place {
         };
         outcome.map_err(|mismatch| mismatch.within(Hop::Field(key.to_owned())))
     }
+}
+
+/// The position of `value` among the texts of an enum.
+pub fn variant(value: &Value, texts: &[&str]) -> Result<usize, Mismatch> {
+    let given = String::read(value)?;
+    let position = texts.iter().position(|text| *text == given);
+    position.ok_or_else(|| Mismatch::new(format!("is none of {}", listed(texts))))
 }
 
 /// On failure, the last block on the way and the segment that it lacks.

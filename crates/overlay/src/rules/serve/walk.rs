@@ -1,4 +1,4 @@
-//! Goes down each path of one resource, notes its limit and description, and says what no engine
+//! Goes down each path of one type, notes what the engines are told of it, and says what no engine
 //! would take.
 
 use std::collections::BTreeMap;
@@ -7,12 +7,14 @@ use bumpalo::Bump;
 use foldhash::HashSet;
 use heck::ToLowerCamelCase;
 use schema_runtime::Resource;
+use schema_runtime::table::{Note, Phase};
 
-use crate::model::{Attribute, BlockId, Blocks, Presence, Shape};
+use super::notes;
+use crate::model::{Attribute, BlockId, Blocks, Presence, ResourceSchema, Shape};
 
 /// An engine is sent every path, however many share a block.
 const MOST_PATHS: usize = 100_000;
-pub(super) const RESERVED_FIELDS: &[&str] = &[
+const RESERVED_FIELDS: &[&str] = &[
     "connection",
     "count",
     "depends_on",
@@ -20,9 +22,10 @@ pub(super) const RESERVED_FIELDS: &[&str] = &[
     "lifecycle",
     "provider",
     "provisioner",
+    "scope_digest",
     "urn",
 ];
-pub(super) const RESERVED_SETTINGS: &[&str] =
+const RESERVED_SETTINGS: &[&str] =
     &["alias", "count", "depends_on", "for_each", "source", "version"];
 
 pub(super) fn is_plain(name: &str) -> bool {
@@ -32,40 +35,62 @@ pub(super) fn is_plain(name: &str) -> bool {
             .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
+/// What a block is the fields of.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    Resource,
+    DataSource,
+    Settings,
+}
+
 #[derive(Clone, Copy, Default)]
-pub(super) struct Around {
+struct Around {
     a_set: bool,
     a_computed_block: bool,
     a_write_only_block: bool,
 }
 
 pub(super) struct Walk<'a> {
-    blocks: &'a Blocks,
-    arena: &'a Bump,
-    reserved: &'static [&'static str],
+    pub(super) blocks: &'a Blocks,
+    pub(super) arena: &'a Bump,
+    role: Role,
     open: Vec<BlockId>,
     paths: usize,
     limits: Vec<(&'a str, u32)>,
-    pub(super) descriptions: Vec<(&'a str, &'a str)>,
+    descriptions: Vec<(&'a str, &'a str)>,
+    notes: Vec<(&'a str, Note<'a>)>,
     pub(super) faults: Vec<String>,
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(
-        blocks: &'a Blocks,
-        arena: &'a Bump,
-        reserved: &'static [&'static str],
-    ) -> Self {
-        let (open, limits, descriptions, faults) = Default::default();
-        Walk { blocks, arena, reserved, open, paths: 0, limits, descriptions, faults }
+    pub(super) fn new(blocks: &'a Blocks, arena: &'a Bump, role: Role) -> Self {
+        let (open, limits, descriptions, notes, faults) = Default::default();
+        Walk { blocks, arena, role, open, paths: 0, limits, descriptions, notes, faults }
     }
 
     pub(super) fn added_to(&self, table: Resource<'a>) -> Resource<'a> {
-        let descriptions = self.arena.alloc_slice_copy(&self.descriptions);
-        table.at_most(self.arena.alloc_slice_copy(&self.limits)).described(descriptions)
+        table
+            .at_most(self.arena.alloc_slice_copy(&self.limits))
+            .described(self.arena.alloc_slice_copy(&self.descriptions))
+            .noted(self.arena.alloc_slice_copy(&self.notes))
     }
 
-    pub(super) fn block(&mut self, block: BlockId, prefix: &str, around: Around) {
+    /// Goes through a type, and all its fields.
+    pub(super) fn whole(&mut self, schema: &'a ResourceSchema) {
+        self.descriptions.extend(schema.description.as_deref().map(|text| ("", text)));
+        let phases = if self.role == Role::Resource { &Phase::ALL[..] } else { &[Phase::Read] };
+        match notes::of_type(schema, phases) {
+            Ok(notes) => self.notes.extend(notes.into_iter().map(|note| ("", note))),
+            Err(cause) => self.faults.push(cause),
+        }
+        self.fields(schema.block);
+    }
+
+    pub(super) fn fields(&mut self, block: BlockId) {
+        self.block(block, "", Around::default());
+    }
+
+    fn block(&mut self, block: BlockId, prefix: &str, around: Around) {
         self.open.push(block);
         let mut camel_names = BTreeMap::new();
         for field in self.blocks.fields(block) {
@@ -85,6 +110,10 @@ impl<'a> Walk<'a> {
             if let Some(cause) = self.fault(field, prefix.is_empty(), around) {
                 self.faults.push(format!("`{path}` {cause}"));
                 continue;
+            }
+            match notes::of_field(field, self.blocks, self.arena) {
+                Ok(notes) => self.notes.extend(notes.into_iter().map(|note| (path, note))),
+                Err(cause) => self.faults.push(format!("`{path}` {cause}")),
             }
             let inside = Around {
                 a_set: around.a_set || matches!(field.shape, Shape::Set(_)),
@@ -122,7 +151,9 @@ impl<'a> Walk<'a> {
         if !is_plain(name) {
             return Some("must be lower-case letters, digits and `_`, with a letter first");
         }
-        (is_outermost && self.reserved.contains(&name))
+        let reserved =
+            if self.role == Role::Settings { RESERVED_SETTINGS } else { RESERVED_FIELDS };
+        (is_outermost && reserved.contains(&name))
             .then_some("is a name that an engine keeps for itself")
     }
 
@@ -131,7 +162,7 @@ impl<'a> Walk<'a> {
         let is_write_only = field.facts.write_only || around.a_write_only_block;
         let is_block = |shape: &Shape| matches!(shape, Shape::Block(_));
         let is_of_blocks = is_block(shape) || shape.parts().iter().any(is_block);
-        let is_id = is_outermost && field.name == "id" && self.reserved == RESERVED_FIELDS;
+        let is_id = is_outermost && field.name == "id" && self.role == Role::Resource;
         let faults = [
             (
                 shape.any(&|part| matches!(part, Shape::Any | Shape::OneOf(_) | Shape::Tuple(_))),
@@ -153,6 +184,24 @@ impl<'a> Walk<'a> {
             (
                 field.facts.input_only,
                 "is `input_only`, which Terraform has no word for: make it `write_only`",
+            ),
+            (
+                self.role == Role::Settings && (is_computed(field) || is_write_only),
+                "must be `required` or `optional`, and not write-only",
+            ),
+            (
+                self.role == Role::DataSource && is_write_only,
+                "is write-only, which Terraform allows in no data source",
+            ),
+            (
+                self.role != Role::Settings && !field.facts.environment.is_empty(),
+                "has an `environment`, which only a setting can",
+            ),
+            (
+                self.role != Role::Resource
+                    && field.facts.default.is_some()
+                    && matches!(field.presence, Presence::Required | Presence::Output),
+                "has a `default`, so it must be `optional`",
             ),
             (
                 is_id && (field.presence != Presence::Output || *shape != Shape::String),

@@ -13,8 +13,9 @@ use schema_engine::terraform::schema::messages::Capabilities;
 use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
 use super::logs;
-use crate::child::{Child, MAGIC_COOKIE};
+use crate::child::Child;
 use crate::error::{StartError, cannot};
+use crate::launch::MAGIC_COOKIE;
 use crate::upstream::Upstream;
 use crate::wire::{Call, Fault};
 

@@ -1,18 +1,20 @@
 //! The engine's side is mutual TLS, in which each end knows the other's one certificate in advance.
 
-use std::convert::Infallible;
+mod certificate;
+#[cfg(feature = "client")]
+mod streams;
+
 use std::path::Path;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use http::{Request, Response};
 use rustls::client::danger::HandshakeSignatureValid;
 use rustls::crypto::{
     WebPkiSupportedAlgorithms, aws_lc_rs, verify_tls12_signature, verify_tls13_signature,
 };
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
+use rustls::pki_types::{CertificateDer, UnixTime};
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
 use rustls::{
     CertificateError, DigitallySignedStruct, DistinguishedName, Error, ServerConfig,
@@ -20,12 +22,10 @@ use rustls::{
 };
 use schema_engine::terraform::Protocol;
 use tokio::net::UnixListener;
-use tokio::sync::mpsc;
 use tokio_rustls::TlsAcceptor;
-use tokio_stream::wrappers::{UnboundedReceiverStream, UnixListenerStream};
-use tonic::body::Body;
 
 use crate::error::{StartError, cannot};
+use crate::unary::{self, Service};
 
 #[derive(Default)]
 pub struct Identity {
@@ -46,30 +46,17 @@ impl Identity {
         Identity::new(engine).map_err(cannot("set up TLS"))
     }
 
-    /// Answers each call of the engine's with `answer`, for as long as the socket lasts.
-    pub async fn serve<F>(
-        self,
-        listener: UnixListener,
-        answer: impl Fn(Request<Body>) -> F + Clone + Send + Sync + 'static,
-    ) where
-        F: Future<Output = Response<Body>> + Send + 'static,
-    {
-        let service = tower::service_fn(move |request| {
-            let response = answer(request);
-            async move { Ok::<_, Infallible>(response.await) }
-        });
-        let server = tonic::transport::Server::builder();
-        let Some(acceptor) = self.acceptor else {
-            _ = server.serve_with_incoming(service, UnixListenerStream::new(listener)).await;
-            return;
-        };
-        let (admit, admitted) = mpsc::unbounded_channel();
-        tokio::spawn(server.serve_with_incoming(service, UnboundedReceiverStream::new(admitted)));
+    /// Gives each connection of the engine's to a `service`, for as long as the socket lasts.
+    pub async fn serve_unary(self, listener: UnixListener, service: impl Fn() -> Arc<dyn Service>) {
         while let Ok((stream, _)) = listener.accept().await {
-            let handshake = acceptor.accept(stream);
-            let admit = admit.clone();
+            let acceptor = self.acceptor.clone();
+            let service = service();
             tokio::spawn(async move {
-                handshake.await.map(|stream| admit.send(Ok::<_, std::io::Error>(stream)).is_ok())
+                let stream: Box<dyn unary::Stream> = match acceptor {
+                    Some(acceptor) => Box::new(acceptor.accept(stream).await.ok()?),
+                    None => Box::new(stream),
+                };
+                unary::serve(stream, service).await.ok()
             });
         }
     }
@@ -82,21 +69,16 @@ impl Identity {
     fn new(
         engine: CertificateDer<'static>,
     ) -> Result<Identity, Box<dyn std::error::Error + Send + Sync>> {
-        let own = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
+        let (own, key) = certificate::self_signed().map_err(|_| "no key can be made")?;
+        let certificate = STANDARD_NO_PAD.encode(&own);
         let provider = Arc::new(aws_lc_rs::default_provider());
         let verifier = Pinned { engine, algorithms: provider.signature_verification_algorithms };
         let mut config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
             .with_client_cert_verifier(Arc::new(verifier))
-            .with_single_cert(
-                vec![own.cert.der().clone()],
-                PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into()),
-            )?;
+            .with_single_cert(vec![own], key)?;
         config.alpn_protocols = vec![b"h2".to_vec()];
-        Ok(Identity {
-            acceptor: Some(Arc::new(config).into()),
-            certificate: STANDARD_NO_PAD.encode(own.cert.der()),
-        })
+        Ok(Identity { acceptor: Some(Arc::new(config).into()), certificate })
     }
 }
 

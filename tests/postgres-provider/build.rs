@@ -1,0 +1,5 @@
+//! Compiles the overlay into tables.
+
+fn main() {
+    schema_compiler::Build::new("overlays").deny_warnings(true).run();
+}

@@ -38,8 +38,9 @@ pub(super) fn of(subject: &Subject<'_>) -> String {
         format!("# {heading}"),
     ];
     if let Some(schema) = subject.schema.filter(|schema| schema.deprecated) {
-        let reason = schema.deprecation.as_deref().map(sentence).unwrap_or_default();
-        parts.push(format!("~> **Deprecated.** {reason}"));
+        let reason =
+            schema.deprecation.as_deref().map_or("do not use it in new programs.".into(), sentence);
+        parts.push(format!("~> **Deprecated:** {reason}"));
     }
     parts.extend(description.map(sentence));
     parts.extend(remarks(subject));

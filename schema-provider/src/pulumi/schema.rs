@@ -125,10 +125,11 @@ fn required<'m>(members: impl Iterator<Item = &'m Member>) -> Vec<&'m str> {
 fn always_set<'m>(table: &Resource<'_>, members: impl Iterator<Item = &'m Member>) -> Vec<&'m str> {
     let mut names = Vec::new();
     for member in members {
-        // A constraint can withhold a default.
+        // A constraint can withhold a default or a generated name.
         let mut constraints = table.all_constraints().iter();
         let is_constrained = constraints.any(|each| each.paths().contains(&member.name()));
-        let has_default = matches!(member.field.default_value(), Some(DefaultValue::Json(_)));
+        let has_default = matches!(member.field.default_value(), Some(DefaultValue::Json(_)))
+            || member.field.naming().is_some();
         let is_required = member.field.presence() == Presence::Required;
         if is_required || member.is_always_set || has_default && !is_constrained {
             names.push(member.camel_name.as_str());

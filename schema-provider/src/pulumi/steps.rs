@@ -90,11 +90,9 @@ impl Exchange<'_> {
     pub(super) async fn read(&mut self) -> Result<Bytes> {
         let asked: ReadRequest = self.decoded()?;
         self.limit(Phase::Read, asked.timeout);
-        // A program's `get` has no stored inputs, and may give some of the state.
-        let given = value::read(&asked.old_outputs)?;
-        let is_import = given.is_empty() || asked.old_inputs.is_none() && !is_record(&given);
+        let is_import = self.is_look_up(&asked)?;
         let (found, old_inputs) = if is_import {
-            let hints = self.to_table(&given);
+            let hints = self.to_table(&value::read(&asked.old_outputs)?);
             (self.operation.import(&asked.id, hints).await?, None)
         } else {
             let stored = self.stored(&asked.old_outputs, &asked.old_inputs)?;
@@ -111,6 +109,22 @@ impl Exchange<'_> {
         let generated = self.inputs(&asked.old_inputs)?.generated;
         let inputs = self.written_inputs(Inputs { values, generated });
         Ok(encoded(&ReadResponse { id: asked.id, outputs: self.written_outputs(state), inputs }))
+    }
+
+    /// Whether the object is to be found by its ID. A program's `get` may give a part of the
+    /// state, which the engine then sends as the inputs too.
+    fn is_look_up(&self, asked: &ReadRequest) -> Result<bool> {
+        let given = value::read(&asked.old_outputs)?;
+        let is_by_program = !is_record(&given)
+            && !asked.id.starts_with(SECRET_ID)
+            && (asked.old_inputs.is_none() || value::read(&asked.old_inputs)? == given);
+        let values = self.to_table(&given);
+        let keys = self.operation.table.id_keys();
+        let mut needed = self.operation.layout.members.iter().filter(|member| {
+            member.is_required() && !member.field.is_write_only() || keys.contains(&member.name())
+        });
+        let is_partial = needed.any(|member| get(&values, member.name()).is_null());
+        Ok(given.is_empty() || is_by_program && is_partial)
     }
 
     /// The stored inputs follow a real change, since `ignoreChanges` takes its values from them.

@@ -26,6 +26,10 @@ pub(crate) fn complete(
 ) -> Result<Map> {
     let mut errors = Vec::new();
     layout.edit(&mut written, &mut |member, value| {
+        if value.is_null() && stage == Stage::Configuring && is_given_by_environment(member) {
+            let block = Value::Map(Map::new());
+            *value = if member.is_single() { Value::List(vec![block]) } else { block };
+        }
         if !value.is_null() || member.environment.is_empty() {
             return;
         }
@@ -42,6 +46,16 @@ pub(crate) fn complete(
     let complete = table.prepare(&desired, Occasion::Create, &Seed::Random)?.inputs;
     refuse(examine::faults(layout, &complete))?;
     Ok(complete)
+}
+
+/// Whether it is a single block that needs nothing to be written, and of which a variable is set.
+fn is_given_by_environment(member: &Member) -> bool {
+    let is_one = member.is_single() || matches!(member.field.ty(), Type::Block(_));
+    let Some(Layout { members }) = member.inner.as_ref().filter(|_| is_one) else { return false };
+    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|text| !text.is_empty());
+    let has_variable =
+        |inner: &Member| inner.environment.iter().any(is_set) || is_given_by_environment(inner);
+    members.iter().any(has_variable) && !members.iter().any(Member::is_required)
 }
 
 /// A variable that is empty counts as unset. No message quotes a value.

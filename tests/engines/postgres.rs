@@ -147,9 +147,9 @@ under_both_engines! {
 
     fn settings_fall_back_on_the_environment(engine) {
         let (_mirror, database, project) = project(engine);
-        let settings = block(r#"provider "postgres""#, &format!("psql = \"{}\"; login {{}}", Database::client()));
+        let settings = block(r#"provider "postgres""#, &format!("psql = \"{}\"", Database::client()));
         project.write_file("settings.tf", &settings).write(&role(&database, "")).run("validate").succeeds();
-        project.run("plan").fails().says("`PGHOST`").says("`PGPASSWORD`");
+        project.run("plan").fails().says("`PGHOST`");
 
         let project = project.with("PGHOSTADDR", "").with("PGHOST", "127.0.0.1").with("PGPASSWORD", Database::PASSWORD);
         Ran::of(project.command("plan").env("PGPORT", "fifty")).fails().says("PGPORT holds no integer").omits("fifty");
@@ -175,9 +175,30 @@ under_both_engines! {
 
         Ran::of(project.program(engine.program()).args(["untaint", "postgres_schema.a"])).succeeds();
         Ran::of(project.command(APPLY).env("POSTGRES_SAME_OBJECTS", "host")).fails();
-        Ran::of(project.command(APPLY).env("POSTGRES_SAME_OBJECTS", "database")).succeeds().says("0 changed");
+        Ran::of(project.command(APPLY).arg("-refresh=false").env("POSTGRES_SAME_OBJECTS", "database")).succeeds();
         project.destroy();
         assert!(own.has_schema("shop") && !other.has_schema("shop"));
+    }
+
+    fn a_record_with_its_own_scope_stays_there_and_an_empty_one_is_tied(engine) {
+        let (_mirror, own, project) = project(engine);
+        let other = Database::new();
+        other.run("CREATE TABLE a (); CREATE TABLE b ()");
+        let table = |name: &str, more: &str| block(&format!("resource \"postgres_table\" \"{name}\""), &format!("name = \"{name}\"; kind = \"logged\"; {more}"));
+        project.write(&(table("a", "") + &table("b", r#"database = """#))).apply();
+        project.is_settled();
+        project.write_file("settings.tf", &settings(&other, ""));
+        project.run("destroy -auto-approve -target=postgres_table.b").fails().says("another `database`");
+        project.run("destroy -auto-approve -target=postgres_table.a").succeeds();
+        assert_eq!([own.tables(), other.tables()], ["b", "a\nb"]);
+    }
+
+    fn an_import_invents_no_value_for_an_enum(engine) {
+        let (_mirror, database, project) = project(engine);
+        database.run("CREATE UNLOGGED TABLE a ()");
+        let table = block(r#"resource "postgres_table" "a""#, r#"name = "a"; kind = "logged""#);
+        project.write(&(table + &block("import", r#"to = postgres_table.a; id = "a""#)));
+        project.run("plan").fails().says("`kind` is not set by the provider's `read`");
     }
 
     fn validation_points_at_each_field(engine) {
@@ -194,7 +215,7 @@ under_both_engines! {
             r#"warning | password = "abcd" | `password`: is of no use without a login"#,
         ]);
         project.write(&role(&database, r#"timeouts {; read = "soon"; }"#));
-        assert_eq!(diagnostics(&project, "validate"), [r#"error | read = "soon" | `timeouts.read` is no duration such as `90s` or `1h30m`"#]);
+        assert_eq!(diagnostics(&project, "validate"), [r#"error | read = "soon" | `timeouts.read` is no duration above zero, such as `90s` or `1h30m`"#]);
 
         // Only a plan has the settings.
         project.write(&role(&database, "")).write_file("settings.tf", &settings(&database, r#"reserved_prefix = "t""#));

@@ -156,6 +156,10 @@ impl Database {
         all.replace(&self.name, "")
     }
 
+    pub(crate) fn tables(&self) -> String {
+        self.run("SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1")
+    }
+
     pub(crate) fn has_schema(&self, name: &str) -> bool {
         self.run(&format!("SELECT 1 FROM pg_namespace WHERE nspname = '{name}'")) == "1"
     }

@@ -196,7 +196,14 @@ impl<'a> Emitter<'_, 'a> {
     fn may_be_unset(&self, field: &Field<'_>, path: &str) -> bool {
         match field.presence() {
             Presence::Required => field.is_write_only(),
-            Presence::Output => !self.resource.is_always_set(path),
+            Presence::Output => {
+                // It is unset in a create, and an enum or a block has no empty value for that.
+                let has_empty_value = match field.ty() {
+                    Type::String => self.resource.values_of(path).is_empty(),
+                    other => !matches!(other, Type::Block(_)),
+                };
+                !(has_empty_value && self.resource.is_always_set(path))
+            }
             _ => true,
         }
     }

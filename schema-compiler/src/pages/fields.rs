@@ -115,6 +115,9 @@ fn while_unset(subject: &Subject<'_>, row: &Row<'_>) -> Option<String> {
         }
         None => {}
     }
+    if !facts.environment.is_empty() && row.attribute.presence == Presence::Required {
+        return Some(format!("Required, unless it comes from {}.", sources.join(", or else ")));
+    }
     (!sources.is_empty()).then(|| format!("Defaults to {}.", sources.join(", or else ")))
 }
 

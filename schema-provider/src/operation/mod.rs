@@ -3,6 +3,7 @@
 mod asking;
 mod checking;
 mod guard;
+mod importing;
 mod planning;
 mod scope;
 mod writing;
@@ -17,7 +18,6 @@ use schema_runtime::reconcile::Sides;
 use schema_runtime::secrecy::Witness;
 use schema_runtime::table::Phase;
 use schema_runtime::{Code, Map, Problem, Provider, Resource, Stored, Upgraded};
-pub(crate) use scope::digested_settings;
 pub(crate) use writing::{Id, Object, WriteOutcome};
 
 use crate::failure::{Error, Remark, Result, remarks_in, with_sources};

@@ -92,17 +92,7 @@ impl Operation<'_> {
         Ok(found.map(|(found, id)| self.object(&state, &found, id)))
     }
 
-    /// Reads the object with this ID. `hints` are what else the program knows of it.
-    pub(crate) async fn import(&mut self, id: &str, hints: Map) -> Result<Option<Object>> {
-        let report = self.ask(Request::Identify(id.to_owned()), Map::new()).await;
-        let mut keys = report.error.map_or(Ok(report.state.unwrap_or_default()), Err)?;
-        let own_keys = self.table.id_keys();
-        keys.extend(hints.into_iter().filter(|(name, _)| !own_keys.contains(&name.as_str())));
-        let keys = self.reveal(&keys);
-        Ok(self.look_up(keys).await?.map(|(found, id)| self.object(&Map::new(), &found, id)))
-    }
-
-    async fn look_up(&mut self, state: Map) -> Result<Option<(Map, Option<String>)>> {
+    pub(super) async fn look_up(&mut self, state: Map) -> Result<Option<(Map, Option<String>)>> {
         let Report { state, id, error, .. } = self.ask(Request::Read, state).await;
         error.map_or(Ok(state.map(|state| (state, id))), Err)
     }
@@ -131,7 +121,7 @@ impl Operation<'_> {
     }
 
     /// The record keeps the spellings that were `sent`, so that what is built on it sees no change.
-    fn object(&mut self, sent: &Map, found: &Map, id: Option<String>) -> Object {
+    pub(super) fn object(&mut self, sent: &Map, found: &Map, id: Option<String>) -> Object {
         let found = self.reveal(found);
         let mut state = self.without_write_only(self.respelled(sent, &found));
         self.pin_scope(&mut state);

@@ -98,7 +98,7 @@ impl Exchange<'_> {
         }
         let state = self.operation.reveal(&upgraded.state);
         let current = value::read(&Some(value::write(&self.to_pulumi(&state))))?;
-        let digest = self.operation.scope_digest();
+        let digest = self.operation.scope_digest(&state);
         let has_stale_scope = digest.as_str().is_some_and(|digest| scope.as_str() != Some(digest));
         self.has_stale_outputs = has_stale_scope || are_outputs_stale(&as_stored, &current);
         Ok(upgraded)
@@ -107,7 +107,7 @@ impl Exchange<'_> {
     pub(super) fn written_outputs(&mut self, state: Map) -> Option<Bytes> {
         let state = self.operation.marked(state);
         let mut properties = self.to_pulumi(&state);
-        let digest = self.operation.scope_digest();
+        let digest = self.operation.scope_digest(&state);
         if digest.as_str().is_some() {
             properties.insert(SCOPE.into(), digest);
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use heck::ToUpperCamelCase;
 use schema_runtime::Resource;
 use schema_runtime::table::{About, DefaultValue, Presence, Type};
+use schema_runtime::wording::listed;
 use serde_json::{Map, Value as Json, json};
 
 use super::names::{function_token, token};
@@ -117,6 +118,19 @@ fn described(mut item: Json, description: &str, deprecation: Option<&str>) -> Js
     item
 }
 
+/// The description, and what else a user of an SDK cannot see from the type.
+fn with_choices(member: &Member) -> String {
+    let mut sentences = vec![member.description.to_owned()];
+    if !member.values.is_empty() && !member.holds_secret() {
+        sentences.push(format!("One of {}.", listed(member.values)));
+    }
+    if !member.environment.is_empty() {
+        sentences
+            .push(format!("It falls back on the environment: {}.", listed(member.environment)));
+    }
+    sentences.join(" ").trim().to_owned()
+}
+
 fn required<'m>(members: impl Iterator<Item = &'m Member>) -> Vec<&'m str> {
     members.filter(|member| member.is_required()).map(|member| member.camel_name.as_str()).collect()
 }
@@ -156,7 +170,7 @@ impl Types {
                 .map(|inner| self.block(owner, member, inner))
                 .unwrap_or_default();
             let ty = if member.is_single() { block } else { type_of(member.field.ty(), block) };
-            let mut property = described(ty, member.description, member.deprecation);
+            let mut property = described(ty, &with_choices(member), member.deprecation);
             if member.field.is_sensitive() || member.field.is_write_only() {
                 property["secret"] = true.into();
             }

@@ -10,7 +10,7 @@ use schema_runtime::table::Type;
 use schema_runtime::{Map, Occasion, Severity, Value};
 
 use super::messages::AppliedResponse;
-use super::{Exchange, Record, value};
+use super::{Exchange, Record, extras, value};
 use crate::failure::Result;
 use crate::layout::{Layout, get};
 use crate::operation::{Object, WriteOutcome};
@@ -20,12 +20,12 @@ impl Exchange<'_> {
     pub(super) async fn apply(&mut self) -> Result<Bytes> {
         let ChangeRequest { prior_state, next_state, config } = self.decoded()?;
         let prior = self.stored_record(&prior_state)?;
-        let Some(Record { values: mut planned, extras }) = self.record(&next_state)? else {
+        let Some(Record { values: mut planned, mut extras }) = self.record(&next_state)? else {
             return self.delete(prior).await;
         };
         let GivenPrivate { mut private } = self.decoded()?;
         if prior.as_ref().is_some_and(|prior| prior.values == planned && prior.extras != extras) {
-            // The service knows nothing of `timeouts`.
+            // The service knows nothing of the extras.
             let response = AppliedResponse { new_state: next_state, legacy_type_system: false };
             return Ok(edited(&encoded(&response), &AppliedPrivate { private }));
         }
@@ -70,7 +70,10 @@ impl Exchange<'_> {
             .and_then(|new| self.operation.table.compare(&new, &prepared).ok());
         let legacy_type_system =
             diff.is_some_and(|diff| diff.changes.is_empty() && !diff.ignored.is_empty());
-        let new_state = self.packed(&state, &self.in_this_scope(extras));
+        if extras::awaits_scope(&extras) {
+            extras = self.in_this_scope(&state, extras);
+        }
+        let new_state = self.packed(&state, &extras);
         let response = AppliedResponse { new_state, legacy_type_system };
         Ok(edited(&encoded(&response), &AppliedPrivate { private }))
     }

@@ -14,7 +14,6 @@ use super::Sort;
 use crate::failure::{Remark, Result, refuse};
 use crate::host::{Host, Served};
 use crate::layout::{Layout, get};
-use crate::operation::digested_settings;
 
 const TIMEOUTS: &str = "timeouts";
 const SCOPE: &str = "scope_digest";
@@ -56,7 +55,7 @@ impl Extras {
     /// A type that has a field `timeouts` of its own keeps that.
     pub(super) fn of(host: &Host, served: &Served, sort: Sort) -> Extras {
         let table = if sort == Sort::Resource { &OF_RESOURCE } else { &OF_DATA_SOURCE };
-        let digested = digested_settings(served.table, host.settings);
+        let digested = served.table.scope_settings();
         let is_secret = |setting: &&str| {
             let outer = setting.split('.').next().unwrap_or(setting);
             host.settings_layout.member(outer).is_some_and(|member| member.holds_secret())
@@ -90,9 +89,9 @@ pub(super) fn with_scope(mut extras: Map, digest: Value) -> Map {
     extras
 }
 
-/// `extras`, with the digest that `other` has.
-pub(super) fn with_scope_of(extras: Map, other: &Map) -> Map {
-    with_scope(extras, get(other, SCOPE).clone())
+/// Whether the digest is yet to be worked out.
+pub(super) fn awaits_scope(extras: &Map) -> bool {
+    *get(extras, SCOPE) == Value::Unknown
 }
 
 /// The limits that are set and known.
@@ -105,7 +104,10 @@ pub(super) fn limits_in(extras: &Map) -> Result<BTreeMap<Phase, Duration>> {
             Some(limit) => _ = limits.insert(phase, limit),
             None => {
                 let place = Location::default().field(TIMEOUTS).field(phase.name());
-                errors.push(Remark::on(&place, "is no duration such as `90s` or `1h30m`"));
+                errors.push(Remark::on(
+                    &place,
+                    "is no duration above zero, such as `90s` or `1h30m`",
+                ));
             }
         }
     }

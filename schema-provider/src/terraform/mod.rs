@@ -246,9 +246,9 @@ impl Exchange<'_> {
         Ok(())
     }
 
-    /// `extras`, for an object that was just found or written.
-    fn in_this_scope(&self, extras: Map) -> Map {
-        extras::with_scope(extras, self.operation.scope_digest())
+    /// `extras`, for an object that is found or written now, with these `values`.
+    fn in_this_scope(&self, values: &Map, extras: Map) -> Map {
+        extras::with_scope(extras, self.operation.scope_digest(values))
     }
 
     fn packed(&self, values: &Map, extras: &Map) -> Option<DynamicValue> {

@@ -81,10 +81,13 @@ impl Exchange<'_> {
                 }
             }
         };
-        let extras = if prior.as_ref() == Some(&planned) {
-            extras::with_scope_of(extras, &prior_extras)
+        // A record that only lacks its digest gets that by a refresh, with no update to show.
+        let stored_scope = extras::scope_in(&prior_extras);
+        let can_tell = stored_scope.is_some() && self.operation.has_settings();
+        let extras = if prior.as_ref() == Some(&planned) && !can_tell {
+            extras::with_scope(extras, stored_scope.map(Value::from).unwrap_or_default())
         } else {
-            self.in_this_scope(extras)
+            self.in_this_scope(&planned, extras)
         };
         let config = self.operation.without_write_only(config);
         response.legacy_type_system =

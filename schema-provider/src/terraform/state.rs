@@ -62,10 +62,10 @@ impl Exchange<'_> {
         let mut value = value::nothing();
         if let Some(Record { values, mut extras }) = self.stored_record(&state)? {
             self.heed_timeouts(&extras)?;
-            if self.operation.has_settings() {
-                extras = self.in_this_scope(extras);
-            }
             if let Some(found) = self.operation.read(&values).await? {
+                if self.operation.has_settings() {
+                    extras = self.in_this_scope(&found.state, extras);
+                }
                 value = self.packed(&found.state, &extras);
             }
         }
@@ -89,7 +89,7 @@ impl Exchange<'_> {
             .ok_or("there is no object with this ID")?;
         let imported = TypedState {
             type_name: self.operation.table.name().into(),
-            state: self.packed(&found.state, &self.in_this_scope(Map::new())),
+            state: self.packed(&found.state, &self.in_this_scope(&found.state, Map::new())),
         };
         Ok(encoded(&ImportResponse { resources: vec![imported] }))
     }

@@ -6,6 +6,9 @@ use super::{Secrets, conceal_sensitive};
 use crate::table::Resource;
 use crate::value::{Map, Value};
 
+/// A shorter line of a secret, such as a brace, says nothing of it.
+const SHORTEST_LINE: usize = 8;
+
 /// The secrets that one call about one resource has seen.
 #[derive(Default)]
 pub struct Witness(Secrets);
@@ -40,7 +43,10 @@ impl Witness {
     /// `text`, with `[secret]` in the place of each secret.
     pub fn hide(&self, text: &str) -> String {
         let mut text = text.to_owned();
-        for secret in self.sought() {
+        // A key may be printed line by line.
+        let lines = self.0.texts.iter().flat_map(|secret| secret.lines()).map(str::trim);
+        let long_lines = lines.filter(|line| line.len() >= SHORTEST_LINE).map(str::to_owned);
+        for secret in self.sought().into_iter().chain(long_lines) {
             text = text.replace(&secret, "[secret]");
         }
         text
@@ -53,6 +59,8 @@ impl Witness {
         for secret in &self.0.texts {
             all.extend(spellings(secret));
             all.push(secret.escape_debug().to_string());
+            let quoted = format!("{secret:?}");
+            all.push(quoted[1..quoted.len() - 1].to_owned());
         }
         all.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
         all
@@ -74,6 +82,15 @@ fn mark_quotes(value: &mut Value, secrets: &[String]) {
 mod tests {
     use super::*;
     use crate::table::Block;
+
+    #[test]
+    fn a_secret_is_hidden_as_rust_quotes_it_and_line_by_line() {
+        let secret = "it's\u{a0}the first line\nand this is the second";
+        let mut witness = Witness::default();
+        witness.note_settings(&Map::from([("key".into(), Value::from(secret).into_secret())]));
+        assert_eq!(witness.hide(&format!("{secret:?}")), "\"[secret]\"");
+        assert_eq!(witness.hide("2: and this is the second"), "2: [secret]");
+    }
 
     #[test]
     fn a_secret_is_found_however_it_is_escaped() {

@@ -4,12 +4,13 @@ use schema_provider::{Result, at};
 use schema_runtime::{Map, TypedResource};
 use tokio::process::Command;
 
-use crate::postgres::Settings;
+use crate::postgres::{Login, Settings};
 
 /// It is as public as the generated structs, whose calls get it.
 #[allow(unreachable_pub)]
 pub struct Client {
     pub(crate) settings: Settings,
+    login: Login,
 }
 
 impl schema_provider::Settings for Client {
@@ -18,16 +19,18 @@ impl schema_provider::Settings for Client {
         if settings.port.is_some_and(|port| u16::try_from(port).is_err()) {
             return Err(at("port", "is no port"));
         }
+        let login = settings.login.clone().ok_or_else(|| at("login", "is not set"))?;
         // A careless author might.
-        tracing::debug!(password = settings.login.password.expose(), "logging in");
-        Ok(Client { settings })
+        tracing::debug!(password = login.password.expose(), "logging in");
+        Ok(Client { settings, login })
     }
 }
 
 impl Client {
     /// The lines that `sql` prints.
     pub(crate) async fn run(&self, sql: &str) -> Result<Vec<String>> {
-        let Settings { host, port, database, login, psql, .. } = self.settings.clone();
+        let Settings { host, port, database, psql, .. } = self.settings.clone();
+        let login = self.login.clone();
         tracing::info!("running {sql}");
         let mut command = Command::new(psql.unwrap_or_default());
         command.args(["--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--command", sql]);

@@ -4,6 +4,7 @@ mod client;
 mod role;
 mod roles;
 mod schema;
+mod table;
 
 include!(concat!(env!("OUT_DIR"), "/tables/mod.rs"));
 
@@ -11,6 +12,7 @@ fn main() {
     schema_provider::Provider::new(&postgres::PROVIDER)
         .resource::<postgres::role::structs::Role>()
         .resource::<schema::Schema>()
+        .resource::<postgres::table::structs::Table>()
         .data_source::<postgres::data_sources::roles::structs::Roles>()
         .serve()
 }

@@ -39,7 +39,7 @@ impl Place {
                 .add_rust_type(field.ty)
                 .fail();
         }
-        self.check_variants(field.name, form);
+        self.check_variants(field, form);
         if matches!(field.presence, Presence::Optional | Presence::Computed)
             && !can_be_unset(form, field)
         {

@@ -2,12 +2,17 @@
 
 use super::Place;
 use super::message::Message;
-use crate::table::{Note, compare};
+use crate::table::{Field, Note, Presence, compare};
 use crate::typed::Form;
 
 impl Place {
     #[track_caller]
-    pub(super) const fn check_variants(&self, field: &str, form: Form) {
+    pub(super) const fn check_variants(&self, field: &Field<'_>, form: Form) {
+        if matches!((field.presence, form), (Presence::Output, Form::Enum(_))) {
+            let cause = "` is unset until the object is made, and an enum has no empty value; wrap its type in `Option`";
+            Message::new(&["`", field.name, cause]).fail();
+        }
+        let field = field.name;
         let (Some(variants), Some(values)) = (variants_in(form), self.values_of(field)) else {
             return;
         };

@@ -25,7 +25,7 @@ pub(super) fn of_type<'a>(
         };
         if time_limit(limit).is_none() {
             return Err(format!(
-                "its timeout for `{name}` is no duration such as `90s` or `1h30m`"
+                "its timeout for `{name}` is no duration above zero, such as `90s` or `1h30m`"
             ));
         }
         notes.push(Note::Timeout(*phase, limit));

@@ -46,7 +46,9 @@ pub fn leave_out_misfits(folder: &mut Folder, forgiven: Forgiven) -> Vec<Diagnos
                 continue;
             }
             folder.misfits.push(span.clone());
-            if folder.footing != Footing::Live || !span.source.is_shipped() {
+            // A shipped overlay with no snapshot is for every release of its native package.
+            let is_native = folder.footing == Footing::Live && folder.mapping.is_none();
+            if !(is_native && span.source.is_shipped()) {
                 let message = format!("{}, so this rule is not applied", error.message);
                 let warning = Diagnostic::warning(error.code, message).at(span);
                 warnings.push(warning.maybe_help(error.help.clone()));

@@ -117,6 +117,11 @@ impl Schemas {
 }
 
 impl Folder {
+    /// Whether `source` is a shipped file that is for every release of a native package.
+    pub(crate) fn may_lack_names_in(&self, source: &Source) -> bool {
+        self.footing == Footing::Live && self.mapping.is_none() && source.is_shipped()
+    }
+
     /// What cannot be read is reported and left out, so that the rest is still checked.
     ///
     /// `schemas` is `None` if they cannot be listed. `read_schemas` is given them, and the

@@ -204,6 +204,15 @@ properties["allowedUses"] = json!([]);
         stack.write_file("service/g", r#"{"name": "g", "key_vault": [{"name": "vault", "search_depth": 50}]}"#);
         stack.ruled("refresh --yes").succeeds();
         stack.ruled(SETTLED).succeeds();
+
+        // The other shipped rules still hold.
+        let group = |names: [&str; 2]| {
+            let properties = json!({"name": "g", "variables": names.map(|name| json!({"name": name}))});
+            json!({"g": {"type": "azuredevops:VariableGroup", "properties": properties}})
+        };
+        stack.write(group(["a", "b"])).ruled(UP).succeeds();
+        stack.write(group(["b", "a"])).plain("preview").succeeds().says("1 to update");
+        stack.ruled(SETTLED).succeeds();
     }
 
     fn a_half_created_object_is_recorded() {

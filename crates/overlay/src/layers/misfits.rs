@@ -6,7 +6,7 @@
 use bumpalo::Bump;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::folder::{Folder, Footing};
+use crate::folder::Folder;
 use crate::rules;
 
 /// One mistake may hide another, and a check stops after a hundred.
@@ -46,9 +46,7 @@ pub fn leave_out_misfits(folder: &mut Folder, forgiven: Forgiven) -> Vec<Diagnos
                 continue;
             }
             folder.misfits.push(span.clone());
-            // A shipped overlay with no snapshot is for every release of its native package.
-            let is_native = folder.footing == Footing::Live && folder.mapping.is_none();
-            if !(is_native && span.source.is_shipped()) {
+            if !folder.may_lack_names_in(&span.source) {
                 let message = format!("{}, so this rule is not applied", error.message);
                 let warning = Diagnostic::warning(error.code, message).at(span);
                 warnings.push(warning.maybe_help(error.help.clone()));

@@ -13,7 +13,7 @@ use super::publish::{self, Published};
 use super::{RULES, Section, SectionRules, names_in, place, scope, section_keys, serve, structs};
 use crate::check::rank::Heading;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Help, listed};
-use crate::folder::{Folder, Footing, PROVIDER_FILE};
+use crate::folder::{Folder, PROVIDER_FILE};
 use crate::glob::Glob;
 use crate::model::{Engine, Release};
 use crate::probed::setup::Setup;
@@ -85,9 +85,7 @@ pub(super) fn read<'a>(
         for node in
             reader.optional(&root, "resources", |_, node| node.entries()).unwrap_or_default()
         {
-            // A shipped overlay with no snapshot is for every release of its package.
-            let is_spare =
-                folder.is_excerpt || folder.footing == Footing::Live && source.is_shipped();
+            let is_spare = folder.is_excerpt || folder.may_lack_names_in(source);
             if is_spare && !has_match(folder.current(), node.name) {
                 continue;
             }

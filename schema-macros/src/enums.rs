@@ -38,6 +38,22 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
         }
 
         #[automatically_derived]
+        impl ::core::fmt::Display for #name {
+            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
+
+        #[automatically_derived]
+        impl ::core::str::FromStr for #name {
+            type Err = #typed::Mismatch;
+
+            fn from_str(text: &str) -> ::core::result::Result<Self, #typed::Mismatch> {
+                #typed::View::read(&::schema_runtime::Value::from(text))
+            }
+        }
+
+        #[automatically_derived]
         impl #typed::View for #name {
             const FORM: #typed::Form = #typed::Form::Enum(&[#(#texts),*]);
 

@@ -51,8 +51,8 @@ pub fn derive_block(item: TokenStream) -> TokenStream {
     derive(item, Role::Block)
 }
 
-/// Makes an enum a view of a text, and gives it `as_str`. A variant is its name in snake case,
-/// unless it has `#[value(rename = "text")]`.
+/// Makes an enum a view of a text, with `as_str`, `Display` and `FromStr`. A variant is its name in
+/// snake case, unless it has `#[value(rename = "text")]`.
 #[proc_macro_derive(Enum, attributes(value))]
 pub fn derive_enum(item: TokenStream) -> TokenStream {
     syn::parse(item).and_then(enums::expand).unwrap_or_else(syn::Error::into_compile_error).into()

@@ -24,6 +24,8 @@ pub(crate) struct Served {
     pub(crate) table: &'static Resource<'static>,
     pub(crate) layout: Arc<Layout>,
     pub(crate) author: Arc<dyn Author>,
+    /// The settings for which an input of the same name stands in.
+    pub(crate) scope: Vec<&'static str>,
     /// What this run has written or kept, if deletes are guarded.
     pub(crate) ledger: Ledger,
 }
@@ -53,10 +55,15 @@ fn find<'t>(all: &'t Types, sort: &str, name: &str) -> Result<&'t Served> {
 
 fn with_no_past(all: &Types) -> Types {
     let mut fresh = Types::new();
-    for (name, Served { table, layout, author, .. }) in all {
-        let ledger = Ledger::default();
-        fresh
-            .insert(name, Served { table, layout: layout.clone(), author: author.clone(), ledger });
+    for (name, served) in all {
+        let copy = Served {
+            table: served.table,
+            layout: served.layout.clone(),
+            author: served.author.clone(),
+            scope: served.scope.clone(),
+            ledger: Ledger::default(),
+        };
+        fresh.insert(name, copy);
     }
     fresh
 }

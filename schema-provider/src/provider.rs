@@ -24,7 +24,9 @@ pub struct Provider {
 }
 
 fn served(table: &'static Resource<'static>, lasting: &[&str], author: Arc<dyn Author>) -> Served {
-    Served { table, layout: Layout::of(table, lasting).into(), author, ledger: Ledger::default() }
+    let layout = Layout::of(table, lasting).into();
+    let scope = table.scope_settings().to_vec();
+    Served { table, layout, author, scope, ledger: Ledger::default() }
 }
 
 impl Provider {
@@ -60,7 +62,13 @@ impl Provider {
         if !self.tables.data_sources().contains(&T::TABLE) {
             self.mistakes.push(format!("`{name}` is no data source of `{}`", self.tables.name()));
         }
-        let served = served(T::TABLE, &[], Arc::new(OfDataSource::<T>(PhantomData)));
+        let mut served = served(T::TABLE, &[], Arc::new(OfDataSource::<T>(PhantomData)));
+        // It has no rules, and looks where the resources are.
+        for table in self.tables.resources() {
+            served.scope.extend(table.scope_settings());
+        }
+        served.scope.sort_unstable();
+        served.scope.dedup();
         if self.data_sources.insert(name, served).is_some() {
             self.mistakes.push(format!("the data source `{name}` is given twice"));
         }

@@ -40,12 +40,15 @@ impl Operation<'_> {
         let call = Call {
             request,
             session: self.session.with(self.own_scope(&values)),
-            values,
+            values: values.clone(),
             limit: phase.and_then(|phase| self.limits.get(&phase).copied()),
             subject: Subject { type_name: self.table.name(), urn: self.urn.clone() },
         };
         let mut report = call.to(&*self.served.author).await;
         self.warnings.append(&mut report.warnings);
+        if let Some(found) = &mut report.state {
+            self.keep_names(&values, found);
+        }
         report
     }
 }

@@ -4,6 +4,7 @@ mod asking;
 mod checking;
 mod guard;
 mod importing;
+mod naming;
 mod planning;
 mod scope;
 mod writing;

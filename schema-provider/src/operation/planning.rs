@@ -71,10 +71,11 @@ impl Operation<'_> {
 
     pub(crate) fn diff(&mut self, stored: &Upgraded, prepared: &Prepared) -> Result<Diff> {
         self.refuse_another_scope(&stored.state)?;
-        let diff = match &self.recalled {
+        let mut diff = match &self.recalled {
             Some(recalled) => self.table.compare_recalling(stored, prepared, recalled)?,
             None => self.table.compare(stored, prepared)?,
         };
+        self.spare_what_stays_in_place(&mut diff);
         let diff = diff.unless_refused(prepared)?;
         self.note(&diff.warnings);
         Ok(diff)

@@ -6,9 +6,10 @@
 
 use schema_runtime::table::{Digest, Presence, Type};
 use schema_runtime::wording::listed;
-use schema_runtime::{Code, Map, Problem, Value, setting_values};
+use schema_runtime::{Code, Diff, Map, Problem, Value, setting_values};
 
 use super::Operation;
+use super::naming::is_vacant;
 use crate::failure::Result;
 use crate::layout::get;
 use crate::session::holds_unknown;
@@ -29,9 +30,9 @@ impl Operation<'_> {
     /// The settings for which `values` have their own. An empty one stands for the provider's.
     pub(super) fn own_scope(&self, values: &Map) -> Map {
         let mut own = Map::new();
-        for name in self.table.scope_settings() {
+        for name in &self.served.scope {
             let value = get(values, name);
-            if self.has_field_for(name) && !value.is_null() && !value.is_blank() {
+            if self.has_field_for(name) && !is_vacant(value) {
                 own.insert((*name).to_owned(), value.without_marks());
             }
         }
@@ -39,13 +40,35 @@ impl Operation<'_> {
     }
 
     /// Gives a record that does not yet say where its object is the settings by which that was
-    /// found.
-    pub(super) fn pin_scope(&self, state: &mut Map) {
-        for name in self.table.scope_settings() {
-            let setting = get(&self.session.values, name);
-            let is_vacant = self.has_field_for(name) && get(state, name).is_null();
-            if is_vacant && !setting.is_null() && !holds_unknown(setting) {
-                state.insert((*name).to_owned(), setting.without_marks());
+    /// found. An empty field that was `sent` stays as the program has it.
+    pub(super) fn pin_scope(&self, sent: &Map, state: &mut Map) {
+        for name in self.table.scope_settings().iter().filter(|name| self.has_field_for(name)) {
+            let setting = get(&self.session.values, name).without_marks();
+            let written = get(sent, name);
+            let found = get(state, name);
+            if written.is_blank() && (found.is_null() || *found == setting) {
+                state.insert((*name).to_owned(), written.clone());
+            } else if found.is_null() && !setting.is_null() && !holds_unknown(&setting) {
+                state.insert((*name).to_owned(), setting);
+            }
+        }
+    }
+
+    /// An empty field and the provider's setting name one place, so going from either to the other
+    /// replaces nothing.
+    pub(super) fn spare_what_stays_in_place(&self, diff: &mut Diff) {
+        for change in &mut diff.changes {
+            let name = change.location.top_field();
+            if !self.table.scope_settings().contains(&name) || !self.has_field_for(name) {
+                continue;
+            }
+            let setting = get(&self.session.values, name).without_marks();
+            let is_here = |side: &Value| is_vacant(side) || side.without_marks() == setting;
+            let is_whole = change.location.hops().len() == 1;
+            let is_emptied_or_filled = change.old.is_blank() || change.new.is_blank();
+            let stays = is_here(&change.old) && is_here(&change.new) && !holds_unknown(&setting);
+            if is_whole && is_emptied_or_filled && stays {
+                change.replaces = false;
             }
         }
     }

@@ -124,7 +124,7 @@ impl Operation<'_> {
     pub(super) fn object(&mut self, sent: &Map, found: &Map, id: Option<String>) -> Object {
         let found = self.reveal(found);
         let mut state = self.without_write_only(self.respelled(sent, &found));
-        self.pin_scope(&mut state);
+        self.pin_scope(sent, &mut state);
         let Some(id) = id else { return Object { state, id: Id::Missing } };
         let is_secret = self.has_secret_key(&state) || self.quotes_a_secret(&id);
         // The field holds a secret ID only where the engine is sure to hide it.

@@ -94,8 +94,8 @@ impl Exchange<'_> {
 
         let mut response = DiffResponse { has_detailed_diff: true, ..DiffResponse::default() };
         // Only an update makes the engine store upgraded outputs. It names no field, so no option
-        // makes it a replacement.
-        let is_same = diff.changes.is_empty() && !self.has_stale_outputs;
+        // makes it a replacement. After a refresh, the engine no longer knows of a failed write.
+        let is_same = diff.changes.is_empty() && !self.has_stale_outputs && !self.is_unfinished;
         response.set_changes(if is_same { Changes::None } else { Changes::Some });
         for member in &self.operation.layout.members {
             let is_own =
@@ -105,8 +105,11 @@ impl Exchange<'_> {
             else {
                 continue;
             };
+            // The outputs never hold a write-only value.
+            let old_inputs = stored.inputs.as_ref().filter(|_| member.field.is_write_only());
+            let old = old_inputs.unwrap_or(&stored.state);
             let [was_unset, is_unset] =
-                [&stored.state, &prepared.inputs].map(|side| get(side, member.name()).is_null());
+                [old, &prepared.inputs].map(|side| get(side, member.name()).is_null());
             let kind = match (was_unset, is_unset, replaces) {
                 (true, _, false) => DiffKind::Add,
                 (true, _, true) => DiffKind::AddReplace,
@@ -119,7 +122,7 @@ impl Exchange<'_> {
             response.replaces.extend(replaces.then(|| member.camel_name.clone()));
             response.detailed_diff.insert(
                 member.camel_name.clone(),
-                PropertyDiff { kind: kind.into(), is_of_inputs: false },
+                PropertyDiff { kind: kind.into(), is_of_inputs: old_inputs.is_some() },
             );
         }
         if diff.replaces() {

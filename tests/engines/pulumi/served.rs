@@ -222,6 +222,8 @@ let stored = stack.record("a")["outputs"].clone();
             assert_eq!([&stack.object("s")["token"], &stack.object("s")["owner"][0]["pin"]], [token, pin]);
             stack.plain("preview --refresh --expect-no-changes").succeeds();
         }
+        stack.write(program("third", "p-1234")).plain("preview").succeeds().says("~token");
+        stack.write(json!({"a": safe(json!({"name": "s"}))})).plain("preview").succeeds().says("-owner,token");
         assert_tells_no_secret(&stack);
     }
 
@@ -298,6 +300,26 @@ let mut properties = full();
             stack.write(json!({"a": safe(full())})).plain(UP).succeeds().says("1 updated");
             assert_eq!((&stack.record("a")["id"], files(&stack.path("service")).len()), (&id, 1));
         }
+    }
+
+    fn a_half_made_object_is_finished_after_a_refresh_too() {
+        let stack = stack("vault", "1.0.0");
+        stack.write(json!({"a": safe(json!({"name": "s", "mishap": "once"}))})).plain(UP).fails();
+        stack.plain("refresh --yes").succeeds();
+        stack.plain("up --yes --refresh").succeeds().says("1 updated");
+        assert_eq!(stack.object("s")["revision"], 2);
+        stack.plain("preview --refresh --expect-no-changes").succeeds();
+    }
+
+    fn a_record_stays_in_its_place_where_the_service_does_not_repeat_that() {
+        let stack = stack("vault", "1.0.0");
+        stack.write(json!({"a": {"type": "vault:Memo", "properties": {"name": "m"}}})).plain(UP).succeeds();
+        stack.write(json!({"a": {"type": "vault:Memo", "properties": {"name": "m", "folder": ""}}})).plain("preview").succeeds().says("1 to update");
+        stack.write(json!({"a": {"type": "vault:Memo", "properties": {"name": "m"}}}));
+        stack.write_file("other/m", "").configure(&[("vault:folder", stack.path("other").to_str().unwrap())]);
+        stack.plain("preview --refresh").succeeds().says("1 to replace");
+        stack.plain("destroy --yes --refresh").succeeds();
+        assert_eq!([files(&stack.path("service")).len(), files(&stack.path("other")).len()], [0, 1]);
     }
 
     fn an_interrupted_create_is_recorded() {

@@ -1,6 +1,8 @@
 //! A provider with every sort of field and of failure. Its service is a folder with a JSON file for
 //! each object.
 
+mod memo;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,9 +13,13 @@ use schema_runtime::{Secret, TypedResource, Value};
 
 include!(concat!(env!("OUT_DIR"), "/tables/mod.rs"));
 
-/// With both types.
+/// With all its types.
 pub fn provider() -> Provider {
-    Provider::new(&vault::PROVIDER).resource::<Safe>().resource::<Policy>()
+    Provider::new(&vault::PROVIDER)
+        .resource::<Safe>()
+        .resource::<Policy>()
+        .resource::<memo::Memo>()
+        .data_source::<memo::Census>()
 }
 
 #[derive(Resource)]
@@ -118,6 +124,7 @@ impl Safe {
             Some("error") => {
                 return Err(format!("{secrets:?} after {:?} retries", settings.retries).into());
             }
+            Some("once") if self.revision == Some(1) => return Err("the first try fails".into()),
             Some("panic") => panic!("{secrets:?}"),
             Some("forget") => self.tags = None,
             Some("move") => self.address = "elsewhere".into(),

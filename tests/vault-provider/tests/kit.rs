@@ -167,6 +167,34 @@ fn a_guarded_object_survives_its_replacement_and_a_rename_but_no_destroy() {
 }
 
 #[test]
+fn a_record_keeps_the_name_the_id_and_the_place_that_an_answer_lacks() {
+    let mut vault = Vault::new();
+    let elsewhere = tempfile::tempdir().unwrap();
+    let folder = Value::from(elsewhere.path().to_str().unwrap()).to_json();
+    fs::write(vault.folder.path().join("m"), "calm").unwrap();
+    let memo = format!(r#"{{"name": "m", "mood": "very-urgent", "folder": {folder}}}"#);
+    vault.up("vault_memo", "a", &memo).unwrap();
+    vault.stack.refresh().unwrap();
+    assert_eq!(
+        ["name", "id", "folder", "mood"].map(|name| vault.stored(name)),
+        ["\"m\"", "\"drawn-by-the-service\"", &folder, "\"very-urgent\""]
+    );
+    assert_eq!(vault.up("vault_memo", "a", &memo).unwrap(), [Action::Same]);
+    vault.stack.destroy().unwrap();
+    assert_eq!((elsewhere.path().read_dir().unwrap().count(), &*vault.object("m")), (0, "calm"));
+}
+
+#[test]
+fn a_value_that_an_enum_lacks_fails_the_read_and_keeps_the_record() {
+    let mut vault = Vault::new();
+    vault.up("vault_memo", "a", r#"{"name": "m", "mood": "calm"}"#).unwrap();
+    fs::write(vault.folder.path().join("m"), "sulky").unwrap();
+    let error = vault.stack.refresh().unwrap_err().to_string();
+    assert!(error.contains("is none of `calm`, `very-urgent`"), "{error}");
+    assert_eq!(vault.stored("mood"), "\"calm\"");
+}
+
+#[test]
 fn state_of_a_later_release_is_left_alone() {
     let mut vault = Vault::new();
     let state = r#"{"resources": [{"type": "vault_safe", "name": "a", "schema_version": 2, "values": {"name": "s"}}]}"#;

@@ -62,7 +62,7 @@ fn remark(member: &Member, place: &Location, clause: &str) -> Remark {
     Remark { place: place.clone(), text: format!("`{}` {clause}", member.path) }
 }
 
-fn is_listed(value: &Value, values: &[&str]) -> bool {
+pub(crate) fn is_listed(value: &Value, values: &[&str]) -> bool {
     match value.reveal() {
         Value::String(text) => values.contains(&text.as_str()),
         Value::Number(number) => {

@@ -66,8 +66,13 @@ fn from_environment(member: &Member) -> std::result::Result<Value, String> {
             Ok(_) | Err(VarError::NotPresent) => continue,
             Err(VarError::NotUnicode(_)) => return Err(format!("the variable {name} is no UTF-8")),
         };
-        return parse(&text, member.field.ty())
-            .ok_or_else(|| format!("the variable {name} holds no {}", member.field.ty()));
+        let Some(value) = parse(&text, member.field.ty()) else {
+            return Err(format!("the variable {name} holds no {}", member.field.ty()));
+        };
+        if !member.values.is_empty() && !examine::is_listed(&value, member.values) {
+            return Err(format!("the variable {name} holds none of {}", listed(member.values)));
+        }
+        return Ok(value);
     }
     if member.field.presence() == Presence::Required {
         let names = listed(member.environment);

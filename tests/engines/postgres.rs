@@ -238,6 +238,9 @@ under_both_engines! {
         ] {
             assert!(found.contains(&wanted.to_owned()), "{found:#?}");
         }
+        // The engine shows one warning for each title.
+        project.write(&role(&database, r#"encrypted = true; password = "long-enough""#));
+        project.run("validate").succeeds().says("every password is").says("is of no use without a login");
         let printed = project.program(engine.program()).args(["providers", "schema", "-json"]).output().unwrap();
         let schemas: Value = serde_json::from_slice(&printed.stdout).unwrap();
         let types = &schemas["provider_schemas"]["example.com/test/postgres"]["resource_schemas"];

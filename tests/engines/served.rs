@@ -259,6 +259,54 @@ let stored = project.instance("vault_safe")["attributes"].clone();
         assert_eq!([files(&project.path("service")), files(&project.path("other"))], [vec![], vec![("a.txt".into(), "theirs".into())]]);
     }
 
+    fn a_record_stays_in_its_place_where_the_service_does_not_repeat_that(engine) {
+        let (_mirror, project) = project(engine, "vault", "");
+        project.write(r#"resource "vault_memo" "a" { name = "m" }"#).apply();
+        project.write_file("other/m", "").write_file("settings.tf", r#"provider "vault" { folder = "other" }"#);
+        assert_eq!(project.changes(), ["vault_memo.a delete create"]);
+        project.destroy();
+        assert_eq!([files(&project.path("service")).len(), files(&project.path("other")).len()], [0, 1]);
+    }
+
+    fn an_empty_scope_field_replaces_only_an_object_that_is_elsewhere(engine) {
+        let (_mirror, project) = project(engine, "vault", "");
+        let memo = |folder: &str| format!("resource \"vault_memo\" \"a\" {{\n name = \"m\"\n folder = {folder}\n}}");
+        project.write(&memo("null")).write_file("other/theirs", "").apply();
+        for (folder, changes) in [
+            (r#""""#, &["vault_memo.a update"][..]),
+            (r#""service""#, &[]),
+            (r#""other""#, &["vault_memo.a delete create"]),
+            (r#""""#, &["vault_memo.a delete create"]),
+            ("null", &[]),
+        ] {
+            assert_eq!(project.write(&memo(folder)).changes(), changes, "{folder}");
+            project.apply();
+            project.is_settled();
+        }
+        assert_eq!([files(&project.path("service")).len(), files(&project.path("other")).len()], [1, 1]);
+    }
+
+    fn a_data_source_reads_in_the_place_that_it_names(engine) {
+        let (_mirror, project) = project(engine, "vault", "");
+        project.write_file("other/theirs", "").write(r#"
+            data "vault_census" "own" {}
+            data "vault_census" "other" { folder = "other" }
+            output "files" { value = "own ${data.vault_census.own.files}, other ${data.vault_census.other.files}" }"#);
+        project.run("plan").succeeds().says("own 0, other 1");
+    }
+
+    fn a_variable_that_holds_no_listed_value_is_named(engine) {
+        let (_mirror, project) = project(engine, "vault", "");
+        let ran = Ran::of(project.write(&safe("")).command("plan").env("VAULT_PACE", "brisk")).fails();
+        ran.says("Cannot configure the provider").says("VAULT_PACE holds none of `slow`, `quick`").omits("brisk");
+    }
+
+    fn a_null_element_is_refused_at_its_field(engine) {
+        let (_mirror, project) = project(engine, "vault", "");
+        let ran = project.write(&safe("labels = { a = null }")).run("validate").fails();
+        ran.says("`labels.a` is unset, and needs a value").says("labels = { a = null }");
+    }
+
     fn a_guarded_object_survives_a_replacement_that_creates_first(engine) {
         let (_mirror, project) = project(engine, "vault", "");
         let policy = |generation: u8| format!(r#"resource "vault_policy" "p" {{

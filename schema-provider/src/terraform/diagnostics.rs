@@ -16,33 +16,33 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    pub(super) fn failure(error: &Error, layout: &Layout) -> Reply {
+    pub(super) fn failure(error: &Error) -> Reply {
         let mut reply = Reply::default();
-        reply.fail("Provider error", layout, remarks_in(error));
+        reply.fail("Provider error", &Layout::default(), remarks_in(error));
         reply
     }
 
-    pub(super) fn warn(&mut self, title: &str, layout: &Layout, warnings: Vec<Remark>) {
-        self.add(Diagnostic::warning, title, layout, warnings);
+    /// An engine shows only the first of the warnings that share a title, so each has its field's.
+    pub(super) fn warn(&mut self, subject: &str, layout: &Layout, warnings: Vec<Remark>) {
+        for Remark { place, text } in warnings {
+            let title = match layout.member(place.top_field()) {
+                Some(member) => format!("About `{}` of {subject}", member.name()),
+                None => format!("About {subject}"),
+            };
+            self.add(Diagnostic::warning("", text).titled(title), &place, layout);
+        }
     }
 
     pub(super) fn fail(&mut self, title: &str, layout: &Layout, errors: Vec<Remark>) {
-        self.add(Diagnostic::error, title, layout, errors);
+        for Remark { place, text } in errors {
+            self.add(Diagnostic::error("", text).titled(title.to_owned()), &place, layout);
+        }
     }
 
-    fn add(
-        &mut self,
-        new: fn(&str, String) -> Diagnostic,
-        title: &str,
-        layout: &Layout,
-        remarks: Vec<Remark>,
-    ) {
-        for Remark { place, text } in remarks {
-            let mut diagnostic = new("", text).titled(title.to_owned());
-            let steps = steps_to(&place, layout);
-            diagnostic.attribute = (!steps.is_empty()).then_some(AttributePath { steps });
-            self.diagnostics.push(diagnostic);
-        }
+    fn add(&mut self, mut diagnostic: Diagnostic, place: &Location, layout: &Layout) {
+        let steps = steps_to(place, layout);
+        diagnostic.attribute = (!steps.is_empty()).then_some(AttributePath { steps });
+        self.diagnostics.push(diagnostic);
     }
 
     /// The response, with the diagnostics in its field for `errors`.

@@ -26,7 +26,6 @@ use tokio::sync::Notify;
 
 use crate::failure::{Error, Result, apart, remarks_in};
 use crate::host::Host;
-use crate::layout::Layout;
 use crate::operation::Operation;
 
 #[derive(Clone, Copy)]
@@ -107,8 +106,7 @@ impl Service for Plugin {
         Some(Box::new(move |request| {
             Box::pin(async move {
                 let reply = apart(self.respond(call, request)).await.flatten();
-                let reply =
-                    reply.unwrap_or_else(|error| Reply::failure(&error, &Layout::default()));
+                let reply = reply.unwrap_or_else(|error| Reply::failure(&error));
                 Ok(reply.into_response(errors))
             })
         }))
@@ -131,7 +129,7 @@ impl Plugin {
             }
             Call::ValidateSettings => {
                 match host.check_settings(settings(decode::<OneValue>(&request)?.value)?) {
-                    Ok(warnings) => reply.warn("About the provider's settings", layout, warnings),
+                    Ok(warnings) => reply.warn("the provider's settings", layout, warnings),
                     Err(error) => reply.fail(
                         "Cannot accept the provider's settings",
                         layout,
@@ -142,7 +140,7 @@ impl Plugin {
             Call::Configure => {
                 let written = settings(decode::<ConfigureRequest>(&request)?.config)?;
                 if let Err(error) = host.configure(written).await {
-                    return Ok(Reply::failure(&error, layout));
+                    reply.fail("Cannot configure the provider", layout, remarks_in(&error));
                 }
             }
             Call::Stop => host.cancel(),
@@ -212,7 +210,7 @@ async fn about_type(host: &Host, sort: Sort, step: Step, request: Bytes) -> Resu
         Ok(response) => reply.response = response,
         Err(cause) => error = Some(cause),
     }
-    reply.warn(&format!("About this {type_name}"), &served.layout, operation.take_warnings());
+    reply.warn(&format!("this {type_name}"), &served.layout, operation.take_warnings());
     if let Some(error) = error {
         let title = format!("Cannot {} this {type_name}", step.verb());
         reply.fail(&title, &served.layout, operation.errors_in(&error));

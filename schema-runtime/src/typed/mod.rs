@@ -17,7 +17,7 @@ pub use resource::{Inputs, State, TypedResource};
 pub use wrappers::{MaybeUnknown, Secret};
 
 use crate::path::{Hop, Location};
-use crate::problem::{Code, Error, Problem};
+use crate::problem::{Code, Error, Problem, Topic};
 use crate::value::Value;
 
 /// A Rust type that a field's value can be read into. `schema-macros` derives it for structs and
@@ -111,7 +111,9 @@ impl Mismatch {
 
     fn expected(wanted: &str, given: &Value) -> Self {
         let (code, cause) = match given {
-            Value::Null => (Code::MissingRequired, "is unset, and its type is no `Option`".into()),
+            Value::Null => {
+                (Code::MissingRequired, "is unset, and needs a value: it is no `Option`".into())
+            }
             Value::Unknown => {
                 (Code::WrongType, "is unknown, and its type is no `MaybeUnknown`".into())
             }
@@ -145,7 +147,9 @@ impl std::error::Error for Mismatch {}
 
 impl From<Mismatch> for Error {
     fn from(mismatch: Mismatch) -> Self {
-        Problem::error(mismatch.code, mismatch.to_string()).into()
+        let problem = Problem::error(mismatch.code, mismatch.to_string());
+        let place = mismatch.hops.into_iter().rev().collect();
+        problem.about(Topic::Input(place)).into()
     }
 }
 

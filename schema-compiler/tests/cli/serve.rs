@@ -141,6 +141,28 @@ fn a_release_that_loses_a_field_must_raise_the_version() {
 }
 
 #[test]
+fn a_release_that_loses_a_value_needs_a_step_for_it() {
+    let boxes = |values: Json| {
+        let tier = json!({"type": "string", "presence": "optional", "values": values});
+        json!({"acme_box": {"version": 0, "fields": {"tier": tier}}})
+    };
+    let older = project(true, json!([]), boxes(json!(["hot", "warm"]))).read(SNAPSHOT);
+    let step = "[[resources.acme_box.upgrades]]\nfrom = '0.9.0'\nwhen = { matches = 'tier', pattern = '^warm$' }\nsteps = [{ map_values = 'tier', values = { warm = 'hot' } }]";
+    for (serve, values, rules, warns) in [
+        (true, json!(["hot", "cold"]), "", true),
+        (true, json!(["hot", "cold"]), step, false),
+        (true, json!(["warm", "hot", "cold"]), "", false),
+        (false, json!(["hot"]), "", false),
+    ] {
+        let project = project(serve, json!([]), boxes(values));
+        project.write("overlays/acme/upstream/0.9.0.json", &older).write(RULES, rules);
+        let outcome = project.run("check");
+        let has_warned = outcome.stderr.contains("`tier` of `acme_box` has `values` in 0.9.0");
+        assert_eq!((outcome.status, has_warned), (0, warns), "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn a_field_that_takes_a_secret_setting_must_be_secret() {
     let text =
         |sensitive: bool| json!({"type": "string", "presence": "optional", "sensitive": sensitive});

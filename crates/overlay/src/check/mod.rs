@@ -30,6 +30,8 @@ pub(crate) struct Checker<'c, 'a> {
     pub(crate) drafts: Blocks,
     /// How many more fields may be resolved. `None` once a limit has stopped the check.
     pub(crate) room: Option<usize>,
+    /// The provider is written in Rust, on these tables.
+    pub(crate) is_served: bool,
     judged: HashSet<SpanKey>,
 }
 
@@ -52,6 +54,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             coverage,
             drafts: folder.blocks.clone(),
             room: Some(MOST_FIELDS),
+            is_served: false,
             judged,
         }
     }

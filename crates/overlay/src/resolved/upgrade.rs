@@ -79,4 +79,6 @@ pub enum Drift<'a> {
     Unfilled {
         default: Option<&'a str>,
     },
+    /// A served field no longer lists some of its `values`, so an enum cannot hold its records.
+    Narrowed,
 }

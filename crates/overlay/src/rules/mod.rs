@@ -228,6 +228,7 @@ pub(crate) fn resolve<'a>(
     let successors = &previous_types::successors(&sections);
 
     let mut checker = Checker::new(folder, arena, sink);
+    checker.is_served = serve.is_some();
     let mut resources = Vec::new();
     for (name, schema) in folder.current().resources.iter().filter(|(name, _)| is_chosen(name)) {
         let sections = sections_of.remove(name.as_str()).unwrap_or_default();

@@ -13,7 +13,7 @@ use super::draft::{Draft, TypeChange};
 use crate::check::Checker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::glob::without_entries;
-use crate::model::{BlockId, Blocks, ResourceSchema, Shape, Version};
+use crate::model::{Attribute, BlockId, Blocks, ResourceSchema, Shape, Version};
 use crate::probed::upgrade::Damage;
 use crate::resolved::{Drift, ResolvedResource, Unhandled};
 use crate::rules::Subject;
@@ -59,6 +59,16 @@ pub(super) fn can_convert(old: &Shape, new: &Shape) -> bool {
     }
 }
 
+fn has_lost_a_value(old: &Attribute, new: &Attribute) -> bool {
+    let kept = &new.facts.values;
+    !kept.is_empty() && old.facts.values.iter().any(|value| !kept.contains(value))
+}
+
+fn has_step_on(path: &str, upgrades: &[Applied<'_>]) -> bool {
+    let mut steps = upgrades.iter().flat_map(|applied| &applied.upgrade.steps);
+    steps.any(|step| without_entries(step.subject) == path)
+}
+
 pub(super) fn check<'a>(
     checker: &mut Checker<'_, 'a>,
     subject: &Subject<'_, 'a>,
@@ -80,6 +90,7 @@ pub(super) fn check<'a>(
             let mut walk = Walk {
                 blocks: &checker.drafts,
                 table,
+                has_enums: checker.is_served,
                 settled: HashSet::default(),
                 found: Vec::new(),
             };
@@ -91,6 +102,9 @@ pub(super) fn check<'a>(
             for (path, mut drift) in walk.found {
                 // The probe has seen what the provider really does, and has a warning of its own.
                 if was_tried && matches!(drift, Drift::Unfilled { .. }) && !path.contains('.') {
+                    continue;
+                }
+                if matches!(drift, Drift::Narrowed) && has_step_on(&path, upgrades) {
                     continue;
                 }
                 if matches!(drift, Drift::Unfilled { .. }) && is_secret_path(table, &path) {
@@ -196,6 +210,12 @@ fn report(
                 format!("{cause}, so each `{resource}` stored by {from} would be replaced");
             (message, format!("{{ fill = \"{path}\", value = {} }}", default.unwrap_or("...")))
         }
+        Drift::Narrowed => (
+            format!(
+                "`{path}` of `{resource}` has `values` in {from} that {current} lacks, so an enum cannot read each old record"
+            ),
+            format!("{{ map_values = \"{path}\", values = {{ ... }} }}"),
+        ),
     };
     if !subject.allows(Code::UnhandledChange) {
         let help = format!("add an upgrade with `from = \"{from}\"` and the step `{step}`");
@@ -206,6 +226,7 @@ fn report(
 struct Walk<'w, 'a> {
     blocks: &'w Blocks,
     table: &'w Resource<'a>,
+    has_enums: bool,
     /// Pairs that are being compared, or in which nothing differs.
     settled: HashSet<(BlockId, *const Block<'a>, bool)>,
     found: Vec<(String, Drift<'a>)>,
@@ -239,6 +260,9 @@ impl<'a> Walk<'_, 'a> {
                 }
                 continue;
             };
+            if self.has_enums && has_lost_a_value(earlier, field) {
+                self.found.push((path.clone(), Drift::Narrowed));
+            }
             let old = &earlier.shape;
             let new = &field.shape;
             if !reads_as(old, new) {

@@ -26,7 +26,8 @@ pub(super) fn item(subject: &Subject<'_>, row: &Row<'_>) -> String {
         facts.deprecation.as_deref().map(|why| format!("**Deprecated:** {}", sentence(why))),
     );
     if !facts.values.is_empty() && !row.is_secret {
-        parts.push(format!("One of {}.", joined(facts.values.iter().map(|json| literal(json)))));
+        let lead = if row.attribute.shape.parts().is_empty() { "One of" } else { "Each is one of" };
+        parts.push(format!("{lead} {}.", joined(facts.values.iter().map(|json| literal(json)))));
     }
     if !row.is_output {
         parts.extend(while_unset(subject, row));

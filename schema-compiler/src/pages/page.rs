@@ -204,6 +204,11 @@ fn import(subject: &Subject<'_>, schema: &ResourceSchema) -> Parts {
     if schema.import_id.is_none() && table.id_keys().len() > 1 {
         lead += " In each part, `%` and `/` are written as `%25` and `%2F`.";
     }
+    let mut settings = table.scope_settings().to_vec();
+    settings.retain(|setting| !table.id_keys().contains(setting));
+    if schema.import_id.is_none() && !settings.is_empty() {
+        lead += &format!(" It is looked up within the provider's {}.", names(&settings));
+    }
     let block = format!(
         "import {{\n  to = {}.example\n  id = {}\n}}",
         subject.name,

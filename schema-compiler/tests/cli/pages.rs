@@ -33,6 +33,7 @@ fn boxes(description: &str) -> serde_json::Value {
             "colour": text("optional"), "pattern": text("optional"), "size": text("computed"),
             "serial": {"type": "integer", "presence": "output", "description": description},
             "lid": {"type": {"list": {"block": "lid"}}, "presence": "required", "max_items": 1},
+            "sides": {"type": {"set": "string"}, "presence": "optional", "values": ["left", "right"]},
             "spares": {"type": {"map": {"block": "lid"}}, "presence": "optional"},
         },
         "blocks": {"lid": {"shape": {"type": "string", "presence": "required", "values": ["${flat}", "round"]}}},

@@ -8,7 +8,6 @@ use schema_runtime::{Location, Map, Number, Value};
 
 use crate::failure::Remark;
 use crate::layout::{Layout, Member};
-use crate::session::holds_unknown;
 
 /// What is wrong with inputs that have their defaults.
 pub(crate) fn faults(layout: &Layout, inputs: &Map) -> Vec<Remark> {
@@ -76,7 +75,7 @@ pub(crate) fn is_listed(value: &Value, values: &[&str]) -> bool {
 
 fn collection_fault(member: &Member, value: &Value) -> Option<String> {
     // Unknown elements of a set may turn out to be one.
-    if holds_unknown(value) {
+    if value.holds_unknown() {
         return None;
     }
     let items = value.as_list().unwrap_or_default();

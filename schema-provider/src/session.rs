@@ -92,9 +92,5 @@ impl Session {
 }
 
 pub(crate) fn is_known(values: &Map) -> bool {
-    !values.values().any(holds_unknown)
-}
-
-pub(crate) fn holds_unknown(value: &Value) -> bool {
-    value.holds(|part| *part == Value::Unknown)
+    !values.values().any(Value::holds_unknown)
 }

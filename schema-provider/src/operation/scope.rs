@@ -12,7 +12,6 @@ use super::Operation;
 use super::naming::is_vacant;
 use crate::failure::Result;
 use crate::layout::get;
-use crate::session::holds_unknown;
 
 const DIGITS: usize = 16;
 
@@ -48,7 +47,7 @@ impl Operation<'_> {
             let found = get(state, name);
             if written.is_blank() && (found.is_null() || *found == setting) {
                 state.insert((*name).to_owned(), written.clone());
-            } else if found.is_null() && !setting.is_null() && !holds_unknown(&setting) {
+            } else if found.is_null() && !setting.is_null() && !setting.holds_unknown() {
                 state.insert((*name).to_owned(), setting);
             }
         }
@@ -66,7 +65,7 @@ impl Operation<'_> {
             let is_here = |side: &Value| is_vacant(side) || side.without_marks() == setting;
             let is_whole = change.location.hops().len() == 1;
             let is_emptied_or_filled = change.old.is_blank() || change.new.is_blank();
-            let stays = is_here(&change.old) && is_here(&change.new) && !holds_unknown(&setting);
+            let stays = is_here(&change.old) && is_here(&change.new) && !setting.holds_unknown();
             if is_whole && is_emptied_or_filled && stays {
                 change.replaces = false;
             }
@@ -86,7 +85,7 @@ impl Operation<'_> {
                 None => {}
             }
             let values = setting_values(&self.session.values, name);
-            if values.iter().any(holds_unknown) {
+            if values.iter().any(Value::holds_unknown) {
                 return Value::Unknown;
             }
             is_secret |= values.iter().any(|value| value.holds(Value::is_secret));
@@ -110,7 +109,9 @@ impl Operation<'_> {
         for (name, digest) in stored.split(',').filter_map(|entry| entry.split_once('=')) {
             let values = setting_values(&self.session.values, name);
             let counts = self.table.scope_settings().contains(&name) && !own.contains_key(name);
-            if counts && !values.iter().any(holds_unknown) && self.digest_of(name, values) != digest
+            if counts
+                && !values.iter().any(Value::holds_unknown)
+                && self.digest_of(name, values) != digest
             {
                 changed.push(name);
             }

@@ -5,7 +5,6 @@ use schema_runtime::{Action, Desired, Map, Occasion, Seed, Stored, Upgraded};
 use crate::failure::Result;
 use crate::layout::get;
 use crate::operation::{Operation, WriteOutcome};
-use crate::session::holds_unknown;
 
 pub(super) fn record(operation: &Operation<'_>, name: &str, state: Map) -> Stored {
     let mut record = Stored::new(operation.table.name(), name, state);
@@ -48,7 +47,7 @@ pub(super) async fn converge(
     let is_lasting_output =
         |name: &str| operation.layout.member(name).is_some_and(|member| member.is_output());
     let broken = foreseen.iter().find(|(name, old)| {
-        is_lasting_output(name) && !holds_unknown(old) && get(&object.state, name) != *old
+        is_lasting_output(name) && !old.holds_unknown() && get(&object.state, name) != *old
     });
     let broken =
         broken.map(|(name, _)| format!("the update has changed `{name}`, which is to last").into());

@@ -8,6 +8,7 @@ use schema_runtime::table::{Note, Phase};
 use schema_runtime::{Map, Resource};
 
 use super::Operation;
+use super::naming::keep_names;
 use crate::author::Request;
 use crate::calling::Call;
 use crate::logging::{self, Subject};
@@ -37,17 +38,20 @@ impl Operation<'_> {
     pub(super) async fn ask(&mut self, request: Request, values: Map) -> Report {
         logging::hide_secrets_of(&self.witness);
         let phase = phase_of(&request);
+        let own_scope = self.own_scope(&values);
+        // Only a call to the service answers with an object.
+        let names = if phase.is_some() { self.names_in(&values, &own_scope) } else { Vec::new() };
         let call = Call {
             request,
-            session: self.session.with(self.own_scope(&values)),
-            values: values.clone(),
+            session: self.session.with(own_scope),
+            values,
             limit: phase.and_then(|phase| self.limits.get(&phase).copied()),
             subject: Subject { type_name: self.table.name(), urn: self.urn.clone() },
         };
         let mut report = call.to(&*self.served.author).await;
         self.warnings.append(&mut report.warnings);
         if let Some(found) = &mut report.state {
-            self.keep_names(&values, found);
+            keep_names(names, found);
         }
         report
     }

@@ -3,7 +3,7 @@
 //! Without its keys, its ID or its place, a record would lead to no object, or to another one.
 
 use schema_runtime::table::Presence;
-use schema_runtime::{Map, Value};
+use schema_runtime::{Location, Map, Value};
 
 use super::Operation;
 use crate::id;
@@ -13,9 +13,9 @@ pub(super) fn is_vacant(value: &Value) -> bool {
 }
 
 impl Operation<'_> {
-    /// Gives `found` each such value that was `sent`, and that it lacks.
-    pub(super) fn keep_names(&self, sent: &Map, found: &mut Map) {
-        let own_scope = self.own_scope(sent);
+    /// Each such value that is `sent`, with its place.
+    pub(super) fn names_in(&self, sent: &Map, own_scope: &Map) -> Vec<(Location, Value)> {
+        let mut names = Vec::new();
         self.layout.visit(sent, &mut |member, place, value| {
             let path = member.path.as_str();
             // An object may really have lost an optional key, and that must show.
@@ -25,10 +25,19 @@ impl Operation<'_> {
             let is_key = path == id::FIELD || self.table.identity_keys().contains(&path);
             let is_name = is_key && cannot_be_lost || own_scope.contains_key(path);
             // All that lies in a map has the map's place.
-            let has_own_place = place.path() == path;
-            if is_name && has_own_place && !is_vacant(value) && is_vacant(&place.copy_from(found)) {
-                place.put(found, value.clone());
+            if is_name && place.path() == path && !is_vacant(value) {
+                names.push((place.clone(), value.clone()));
             }
         });
+        names
+    }
+}
+
+/// Gives `found` each of the `names` that it lacks.
+pub(super) fn keep_names(names: Vec<(Location, Value)>, found: &mut Map) {
+    for (place, value) in names {
+        if is_vacant(&place.copy_from(found)) {
+            place.put(found, value);
+        }
     }
 }

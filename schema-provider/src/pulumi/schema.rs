@@ -84,12 +84,14 @@ fn resource(host: &Host, served: &Served, types: &mut Types) -> Json {
     let shown = || served.layout.members.iter().filter(|member| member.name() != id::FIELD);
     let outputs = || shown().filter(|member| !member.field.is_write_only());
     let aliases = table.previous_type_names().iter().map(|old| json!({"type": token(host, old)}));
+    let inputs = types.properties(&own, shown().filter(|member| !member.is_output()));
+    let stored = types.properties(&own, outputs());
     let resource = json!({
-        "inputProperties": types.properties(&own, shown().filter(|member| !member.is_output())),
+        "inputProperties": inputs,
         "requiredInputs": required(shown()),
-        "properties": types.properties(&own, outputs()),
+        "properties": stored,
         "required": always_set(table, outputs()),
-        "stateInputs": {"type": "object", "properties": types.properties(&own, outputs())},
+        "stateInputs": {"type": "object", "properties": stored},
         "aliases": aliases.collect::<Vec<_>>(),
     });
     described(resource, description(table, ""), deprecation(table, ""))
